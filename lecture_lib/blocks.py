@@ -15,6 +15,10 @@ Progress = Callable[[Iterable[Any]], Iterable[Any]] | None  # wraps an iterable,
 
 MAX_THREADS = 8  # each holds a block in memory
 
+# Held for a long run of tiny NumPy calls. Two threads in such runs would spend their time handing
+# the interpreter back and forth; this way the other gets on with its large products, or waits.
+taking_turns = threading.Lock()
+
 _lock = threading.Lock()
 _holders = 0  # how many callers are inside one_blas_thread
 _limit: Any = None

@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.blas import daxpy
 
 from .arrays import Matrix, Signs, Vector, as_matrix, positive_number, whole_number
 from .margins import as_signs
@@ -54,19 +55,22 @@ def steps(K: Matrix, dual: Dual, tol: float) -> Iterator[tuple[int, int]]:
     cannot_fall = np.where(beta > low, 0, np.inf)
     half_diagonal = K.diagonal() / 2
     flat = max(1e-15 * half_diagonal.max(), 1e-200)  # the least curvature: that of equal points
+    roots: dict[int, Vector] = {}  # for each i met so far, √(curvature / 2) of the pairs (i, j)
     while True:
         i = int((r + cannot_rise).argmax())
-        slope = r[i] - (r + cannot_fall)
-        half_curvature = np.maximum(half_diagonal + half_diagonal[i] - K[i], flat)
+        slope = r.item(i) - (r + cannot_fall)
+        if i not in roots:
+            roots[i] = np.sqrt(np.maximum(half_diagonal + half_diagonal.item(i) - K[i], flat))
         # A step gains slope² / (2 curvature); this second-order rule picks the largest gain.
-        j = int((slope / np.sqrt(half_curvature)).argmax())
-        if slope[j] <= tol and slope.max() <= tol:
+        j = int((slope / roots[i]).argmax())
+        if slope.item(j) <= tol and slope.max() <= tol:
             return
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min(slope[j] / (2 * half_curvature[j]), room_i, room_j)
+        room_i, room_j = high.item(i) - beta.item(i), beta.item(j) - low.item(j)
+        step = min(slope.item(j) / (2 * roots[i].item(j) ** 2), room_i, room_j)
         beta[i] = high[i] if step == room_i else beta[i] + step
         beta[j] = low[j] if step == room_j else beta[j] - step
-        r -= step * (K[i] - K[j])
+        daxpy(K[i], r, len(r), -step)
+        daxpy(K[j], r, len(r), step)
         cannot_fall[i] = cannot_rise[j] = 0
         if beta[i] >= high[i]:
             cannot_rise[i] = -np.inf

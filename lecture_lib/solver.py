@@ -15,14 +15,15 @@ import numpy as np
 
 from . import newton, smo
 from .arrays import Indices, Matrix, Signs, Vector
-from .blocks import Progress, stop_if_cancelled, watched
-from .kernels import Kernel, Linear
+from .blocks import Progress, stop_if_cancelled, taking_turns, watched
+from .gram import Gram, gram
+from .kernels import Kernel
 from .smo import Dual
 
 SMALL = 320  # up to this many points are one working set
-CACHED = 4000  # up to this many points, rows of the kernel matrix are kept: at most 128 MB
 MAX_FREE = 2500  # free points in a working set
-VIOLATORS = 128  # other points in a working set, for each direction
+WORST = 40  # the worst violators in a working set, for each direction
+MAX_RANDOM = 128  # other violators, for each direction
 
 RESCALE = "Standardize the features, or choose a smaller C, gamma or degree, or a larger tol."
 
@@ -46,11 +47,11 @@ class Problem:
 
     def __init__(self, kernel: Kernel, A: Matrix, y: Signs, tol: float) -> None:
         self.kernel, self.A, self.y, self.tol = kernel, A, y, tol
-        self._rows: dict[int, Vector] = {}  # of the kernel matrix
         diagonal = kernel.diagonal(A)
         if not diagonal.max() < 1e100:
             raise PrecisionError(f"The kernel's values are too large to work with. {RESCALE}")
         self.lengths = np.sqrt(np.abs(diagonal))  # of the points, in the space of features
+        self._rounding = np.finfo(float).eps * self.lengths.max() * self.lengths  # of r, for each α
 
     def solve(self, C: float, start: Solution | None = None, progress: Progress = None) -> Solution:
         """The solution for cost C. One for a nearby cost makes a good start."""
@@ -62,13 +63,12 @@ class Problem:
         if start is not None:
             dual.beta = flip * C * (start.beta / start.C)
             dual.r -= flip * C / start.C * (self.y - start.r)
-        rng = None
         best, waited = np.inf, 0  # the rounds since the violation last halved
         patience = 20 if len(self.y) <= SMALL else 100 + len(self.y) // 20
         for _ in watched(count(), progress):
             stop_if_cancelled()
             violation = dual.violation()
-            noise = np.finfo(float).eps * self.lengths.max() * (self.lengths @ np.abs(dual.beta))
+            noise = self._rounding.dot(np.abs(dual.beta))
             if noise > self.tol:
                 raise PrecisionError(f"Rounding errors swamp this problem at C={C:g}. {RESCALE}")
             if violation <= self.tol - noise:
@@ -76,38 +76,28 @@ class Problem:
             best, waited = (violation, 0) if violation < best / 2 else (best, waited + 1)
             if waited > patience:
                 raise PrecisionError(f"The solver makes no more progress at C={C:g}. {RESCALE}")
-            if len(self.y) <= SMALL:
-                if start is not None:  # the old boundary is nearly right, so ε can be small at once
-                    newton.improve(self._gram, dual, self.tol / 2, 1e-4 / C, flip * start.beta)
-                    start = None
-                else:
-                    _improve(self._gram, dual, C, self.tol / 100, burst=20)
-            else:
-                rng = rng or np.random.default_rng(0)
-                self._round(dual, C, _working_set(dual, self.tol, rng), violation)
+            if len(self.y) > SMALL:
+                self._round(dual, C, violation)
+            elif start is None:
+                _improve(self._whole, dual, C, self.tol / 100, burst=10)
+            else:  # the old boundary is nearly right, so ε can start lower
+                newton.improve(self._whole, dual, 0.9 * self.tol, 0.2 / C, flip * start.beta)
+                start = None
         return Solution(flip * dual.beta, flip * dual.intercept(), flip * dual.r, C)
 
-    def _round(self, dual: Dual, C: float, chosen: Indices, violation: float) -> None:
-        A = self.A[chosen]
+    def _round(self, dual: Dual, C: float, violation: float) -> None:
+        chosen = _working_set(dual, self.tol, self._rng)
+        K = self._gram.among(chosen)
         part = Dual(dual.beta[chosen], dual.r[chosen], dual.low[chosen], dual.high[chosen])
-        goal = max(self.tol / 4, violation / 20)  # the points outside will move the target anyway
-        # Newton's cost grows with the cube of the size, so a large set gives SMO longer to finish.
-        burst = max(len(chosen), len(chosen) ** 3 // 400**2)
-        _improve(self.kernel.matrix(A, A), part, C, goal, burst)
+        goal = max(self.tol / 4, violation / 10)  # the points outside will move the target anyway
+        with taking_turns:
+            # Newton's cost grows with the cube of the size, so a large set gives SMO longer.
+            _improve(K, part, C, goal, burst=max(5, len(chosen) ** 3 // 500**2))
         change = part.beta - dual.beta[chosen]
-        moved = np.flatnonzero(change)
+        moved = change.nonzero()[0]
         dual.beta[chosen] = part.beta
         if len(moved):
-            dual.r -= self._effect(chosen[moved], change[moved])
-
-    def _effect(self, points: Indices, change: Vector) -> Vector:
-        """K[:, points] @ change. The same points move often, so their rows are kept if all fit."""
-        if len(self.y) > CACHED or isinstance(self.kernel, Linear):
-            return self.kernel.expand(self.A, self.A[points], change)
-        new = [i for i in points.tolist() if i not in self._rows]
-        if new:
-            self._rows.update(zip(new, self.kernel.matrix(self.A[new], self.A), strict=True))
-        return np.asarray(change @ np.array([self._rows[i] for i in points.tolist()]))
+            dual.r -= self._gram.times(chosen[moved], change[moved])
 
     def _hard_margin(self, progress: Progress) -> Solution:
         """Raise C until no α is at its bound: a larger C then changes nothing."""
@@ -132,8 +122,16 @@ class Problem:
         )
 
     @cached_property
-    def _gram(self) -> Matrix:
+    def _whole(self) -> Matrix:
         return self.kernel.matrix(self.A, self.A)
+
+    @cached_property
+    def _gram(self) -> Gram:
+        return gram(self.kernel, self.A)
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        return np.random.default_rng(0)
 
 
 def _improve(K: Matrix, dual: Dual, C: float, tol: float, burst: int) -> None:
@@ -141,23 +139,28 @@ def _improve(K: Matrix, dual: Dual, C: float, tol: float, burst: int) -> None:
     deque(islice(smo.steps(K, dual, tol), burst), maxlen=0)
     violation = dual.violation()
     if violation > tol:
-        # A point whose residual is the violation should wish to move by about the size of an α.
+        # A point whose residual is the violation should wish to move by part of the size of an α.
         size = min(C, 10 * np.abs(dual.beta).max()) or C
-        newton.improve(K, dual, tol, epsilon=min(violation, 1) / size)
+        newton.improve(K, dual, tol, epsilon=2 * min(violation, 1) / size)
 
 
 def _working_set(dual: Dual, tol: float, rng: np.random.Generator) -> Indices:
-    """The worst pair, the free points, and violators drawn at random.
+    """The free points, the worst violators, and other violators drawn at random.
 
-    The worst violators tend to be alike and to cure each other, so choosing only those stalls.
+    Where the classes overlap, which shows in many α at C, the worst violators tend to be alike
+    and to cure each other, so choosing only those stalls.
     """
     rising, falling = dual.movable()
-    free = (dual.low < dual.beta) & (dual.beta < dual.high)
-    b = np.median(dual.r[free]) if free.any() else dual.intercept()
-    chosen = [np.array([rising.argmax(), falling.argmin()])]
-    chosen.append(rng.permutation(np.flatnonzero(free))[:MAX_FREE])
+    chosen = (dual.low < dual.beta) & (dual.beta < dual.high)
+    free = chosen.nonzero()[0]
+    at_C = np.count_nonzero(dual.beta) - len(free)
+    b = np.sort(dual.r[free])[len(free) // 2] if len(free) else dual.intercept()
     for excess in (rising - b, b - falling):
-        excess[free] = -np.inf
-        violators = np.flatnonzero(excess > tol / 4)
-        chosen.append(rng.permutation(violators)[:VIOLATORS])
-    return np.unique(np.concatenate(chosen))
+        excess[free] = 0
+        violators = rng.permutation((excess > tol / 4).nonzero()[0])
+        chosen[violators[: min(2 * at_C, MAX_RANDOM)]] = True
+        chosen[violators[np.argsort(excess[violators])[-WORST:]]] = True
+    if len(free) > MAX_FREE:
+        chosen[rng.permutation(free)[MAX_FREE:]] = False
+    chosen[[rising.argmax(), falling.argmin()]] = True
+    return chosen.nonzero()[0]
