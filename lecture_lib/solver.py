@@ -22,8 +22,8 @@ from .smo import Dual
 
 SMALL = 320  # up to this many points are one working set
 MAX_FREE = 2500  # free points in a working set
-WORST = 40  # the worst violators in a working set, for each direction
-MAX_RANDOM = 128  # other violators, for each direction
+MAX_WORST = 40  # the worst violators in a working set, for each direction
+MAX_RANDOM = 128  # violators drawn at random, likewise
 
 RESCALE = "Standardize the features, or choose a smaller C, gamma or degree, or a larger tol."
 
@@ -89,7 +89,7 @@ class Problem:
         chosen = _working_set(dual, self.tol, self._rng)
         K = self._gram.among(chosen)
         part = Dual(dual.beta[chosen], dual.r[chosen], dual.low[chosen], dual.high[chosen])
-        goal = max(self.tol / 4, violation / 10)  # the points outside will move the target anyway
+        goal = max(self.tol / 4, violation / 5)  # the points outside will move the target anyway
         with taking_turns:
             # Newton's cost grows with the cube of the size, so a large set gives SMO longer.
             _improve(K, part, C, goal, burst=max(5, len(chosen) ** 3 // 500**2))
@@ -141,14 +141,14 @@ def _improve(K: Matrix, dual: Dual, C: float, tol: float, burst: int) -> None:
     if violation > tol:
         # A point whose residual is the violation should wish to move by part of the size of an α.
         size = min(C, 10 * np.abs(dual.beta).max()) or C
-        newton.improve(K, dual, tol, epsilon=2 * min(violation, 1) / size)
+        newton.improve(K, dual, tol, epsilon=3 * min(violation, 1) / size)
 
 
 def _working_set(dual: Dual, tol: float, rng: np.random.Generator) -> Indices:
-    """The free points, the worst violators, and other violators drawn at random.
+    """The worst pair, the free points, and some points that violate the KKT conditions.
 
-    Where the classes overlap, which shows in many α at C, the worst violators tend to be alike
-    and to cure each other, so choosing only those stalls.
+    The worst violators are the best choice while the classes hardly overlap. Once many α are at
+    C, they tend to be alike and to cure each other, which stalls, so others are drawn at random.
     """
     rising, falling = dual.movable()
     chosen = (dual.low < dual.beta) & (dual.beta < dual.high)
@@ -159,7 +159,8 @@ def _working_set(dual: Dual, tol: float, rng: np.random.Generator) -> Indices:
         excess[free] = 0
         violators = rng.permutation((excess > tol / 4).nonzero()[0])
         chosen[violators[: min(2 * at_C, MAX_RANDOM)]] = True
-        chosen[violators[np.argsort(excess[violators])[-WORST:]]] = True
+        if (worst := MAX_WORST - at_C // 2) > 0:
+            chosen[violators[np.argsort(excess[violators])[-worst:]]] = True
     if len(free) > MAX_FREE:
         chosen[rng.permutation(free)[MAX_FREE:]] = False
     chosen[[rising.argmax(), falling.argmin()]] = True
