@@ -1,8 +1,9 @@
 """Large jobs are cut into blocks, which bounds their memory and lets the cores share them."""
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -22,12 +23,15 @@ taking_turns = threading.Lock()
 _lock = threading.Lock()
 _holders = 0  # how many callers are inside one_blas_thread
 _limit: Any = None
-_worker = threading.local()  # has a `stop` event in the threads that `each` starts
+_worker = threading.local()  # has a `stop` event in the threads that `each` uses
 
 
 def row_blocks(n: int, width: int, numbers: int = 2**18) -> list[slice]:
     """Cut n rows of `width` numbers into equal slices of at most about `numbers` numbers."""
-    count = min(n, max(1, -(-n * width // numbers)))
+    count = max(1, -(-n * width // numbers))
+    if count < MAX_THREADS:
+        count = 1 << (count - 1).bit_length()  # a power of two, which the cores share evenly
+    count = min(n, count)
     return [slice(n * i // count, n * (i + 1) // count) for i in range(count)]
 
 
@@ -46,14 +50,21 @@ def each(
     if hasattr(_worker, "stop") or not threads or len(items) < 2 or _cores() < 2:
         return [work(item) for item in watched(items, progress)]
     stop = threading.Event()
-    pool = ThreadPoolExecutor(_cores(), initializer=setattr, initargs=(_worker, "stop", stop))
+
+    def run(item: Item) -> Result:
+        _worker.stop = stop
+        stop_if_cancelled()
+        return work(item)
+
+    futures = []
     with one_blas_thread():
         try:
-            futures = [pool.submit(work, item) for item in items]
+            for item in items:
+                futures.append(_pool(os.getpid()).submit(run, item))
             return [future.result() for future in watched(futures, progress)]
         finally:
             stop.set()
-            pool.shutdown(cancel_futures=True)
+            wait([future for future in futures if not future.cancel()])
 
 
 def stop_if_cancelled() -> None:
@@ -82,6 +93,12 @@ def one_blas_thread() -> Iterator[None]:
             _holders -= 1
             if _holders == 0:
                 _limit.restore_original_limits()
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Threads take too long to start for each job. A forked process needs its own."""
+    return ThreadPoolExecutor(_cores())
 
 
 @cache

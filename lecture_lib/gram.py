@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arrays import Indices, Matrix, Vector
-from .kernels import Kernel, Linear
+from .kernels import Custom, Kernel, Linear
 
 MAX_KEPT = 4000  # points, whose whole matrix would take 128 MB
 
@@ -46,12 +46,12 @@ class KeptGram(Gram):
         new = points[self._place[points] < 0]
         if len(new):
             start, self._filled = self._filled, self._filled + len(new)
-            self._rows[start : self._filled] = self.kernel.matrix(self.A[new], self.A)
+            self.kernel.against(self.A[new])(self.A, self._rows[start : self._filled].T)
             self._place[new] = np.arange(start, self._filled)
         return self._place[points]
 
 
 def gram(kernel: Kernel, A: Matrix) -> Gram:
-    """Rows are kept if they all fit, unless the kernel is linear, which works faster through w."""
-    keep = len(A) <= MAX_KEPT and not isinstance(kernel, Linear)
-    return KeptGram(kernel, A) if keep else Gram(kernel, A)
+    """Rows are kept if they all fit, and are slower to compute again than to read from memory."""
+    costly = isinstance(kernel, Custom) or (A.shape[1] >= 64 and not isinstance(kernel, Linear))
+    return KeptGram(kernel, A) if costly and len(A) <= MAX_KEPT else Gram(kernel, A)

@@ -14,6 +14,7 @@ from .arrays import Matrix, Vector, as_matrix, check_size, positive_number, whol
 from .blocks import Progress, each, row_blocks
 
 KernelFunction = Callable[[Matrix, Matrix], ArrayLike]  # (m, p) and (n, p) -> (m, n)
+Filler = Callable[[Matrix, Matrix], object]  # given A and a table, writes K(A, B) into the table
 
 
 def linear(X: ArrayLike, Z: ArrayLike) -> Matrix:
@@ -50,8 +51,14 @@ class Kernel:
     def prepare(self, X: Matrix) -> Matrix:
         return X
 
-    def matrix(self, A: Matrix, B: Matrix) -> Matrix:
+    def against(self, B: Matrix) -> Filler:
+        """K(·, B), ready for one A after another. Reusing a table saves fetching new memory."""
         raise NotImplementedError
+
+    def matrix(self, A: Matrix, B: Matrix) -> Matrix:
+        K = np.empty((len(A), len(B)))
+        self.against(B)(A, K)
+        return K
 
     def diagonal(self, A: Matrix) -> Vector:
         """K(a, a) for each row."""
@@ -60,13 +67,20 @@ class Kernel:
 
     def expand(self, A: Matrix, B: Matrix, beta: Matrix, progress: Progress = None) -> Matrix:
         """K(A, B) @ beta, without ever holding much of K."""
+        fill, f = self.against(B), np.empty((len(A), *beta.shape[1:]))
+        # Few features: tiles that fit the cache. Many: tall ones, which multiply fastest.
+        height = max(1, min(2**22, max(2**16, 2**12 * A.shape[1])) // max(1, len(B)))
 
-        def part(rows: slice) -> Matrix:
-            # Few features: tiles that fit the cache. Many: tall ones, which multiply fastest.
-            tiles = row_blocks(rows.stop - rows.start, len(B), max(2**16, 2**12 * A.shape[1]))
-            return np.concatenate([self.matrix(A[rows][tile], B) @ beta for tile in tiles])
+        def part(rows: slice) -> None:
+            points, sums = A[rows], f[rows]
+            table = np.empty((min(height, len(points)), len(B)))
+            for top in range(0, len(points), height):
+                tile = points[top : top + height]
+                fill(tile, table[: len(tile)])
+                np.dot(table[: len(tile)], beta, out=sums[top : top + height])
 
-        return np.concatenate(each(part, row_blocks(len(A), len(B), 2**20), progress, self.threads))
+        each(part, row_blocks(len(A), len(B), 2**20), progress, self.threads)
+        return f
 
     def expand_on_grid(self, x1: Vector, x2: Vector, B: Matrix, beta: Vector) -> Matrix:
         """`expand` at every point (x1, x2) of a grid in the plane: (len(x2), len(x1))."""
@@ -83,8 +97,8 @@ class Linear(Kernel):
     def prepare(self, X: Matrix) -> Matrix:
         return X - self.centre
 
-    def matrix(self, A: Matrix, B: Matrix) -> Matrix:
-        return A @ B.T
+    def against(self, B: Matrix) -> Filler:
+        return lambda A, K: np.matmul(A, B.T, out=K)
 
     def diagonal(self, A: Matrix) -> Vector:
         return np.asarray(np.vecdot(A, A))
@@ -99,15 +113,20 @@ class Polynomial(Kernel):
         self.gamma = positive_number(gamma, "gamma")
         self.coef0 = 0.0 if coef0 == 0 else positive_number(coef0, "coef0 (unless it is 0)")
 
-    def matrix(self, A: Matrix, B: Matrix) -> Matrix:
-        with np.errstate(over="ignore"):  # whoever uses an infinite value says to rescale
-            base = A @ B.T
-            base *= self.gamma
-            base += self.coef0
-            K = base
-            for bit in f"{self.degree:b}"[1:]:  # repeated squaring is much faster than np.power
-                K = K * K * base if bit == "1" else K * K
-        return K
+    def against(self, B: Matrix) -> Filler:
+        columns = self.gamma * B.T
+
+        def fill(A: Matrix, K: Matrix) -> None:
+            with np.errstate(over="ignore"):  # whoever uses an infinite value says to rescale
+                np.matmul(A, columns, out=K)
+                K += self.coef0
+                base = K.copy("K")
+                for bit in f"{self.degree:b}"[1:]:  # repeated squaring is much faster than np.power
+                    K *= K
+                    if bit == "1":
+                        K *= base
+
+        return fill
 
 
 class RBF(Kernel):
@@ -119,20 +138,21 @@ class RBF(Kernel):
 
     def prepare(self, X: Matrix) -> Matrix:
         """The rows (u, -|u|²/2, 1), where u = √(2γ) (x - centre)."""
-        A = np.ones((len(X), X.shape[1] + 2))
-        U = np.subtract(X, self.centre, out=A[:, :-2])
+        n, p = X.shape
+        A = np.empty((n, p + 2), order="F" if p < 8 else "C")  # NumPy is slow along a short axis
+        U = A[:, :-2]
+        U[:] = X
+        U -= self.centre
         U *= self.root
-        A[:, -2] = -0.5 * np.einsum("ij,ij->i", U, U)
+        A[:, -2], A[:, -1] = -0.5 * np.einsum("ij,ij->i", U, U), 1
         return A
 
-    def matrix(self, A: Matrix, B: Matrix) -> Matrix:
-        if max(A[:, -2].min(), B[:, -2].min()) < -1e5:  # the three terms would cancel badly
-            exponent = -0.5 * cdist(A[:, :-2], B[:, :-2], "sqeuclidean")
-        elif len(A) < len(B):
-            exponent = _swap_last_two(A) @ B.T
-        else:
-            exponent = A @ _swap_last_two(B).T
-        return np.exp(exponent, out=exponent)
+    def against(self, B: Matrix) -> Filler:
+        if B[:, -2].min(initial=0) < -1e5:  # for a point near these, the three terms would cancel
+            return lambda A, K: np.exp(-0.5 * cdist(A[:, :-2], B[:, :-2], "sqeuclidean"), out=K)
+        columns = B.T.copy("C" if B.shape[1] < 16 else "F")  # whichever multiplies faster
+        columns[-2], columns[-1] = B[:, -1], B[:, -2]  # so that |u|² meets 1, and 1 meets |v|²
+        return lambda A, K: np.exp(np.matmul(A, columns, out=K), out=K)
 
     def diagonal(self, A: Matrix) -> Vector:
         return np.ones(len(A))
@@ -164,8 +184,11 @@ class Custom(Kernel):
                 "an inner product of any features. Choose another kernel."
             )
 
-    def matrix(self, A: Matrix, B: Matrix) -> Matrix:
-        K = np.array(self.function(A, B), dtype=float)
+    def against(self, B: Matrix) -> Filler:
+        return lambda A, K: np.copyto(K, self._checked(A, B))
+
+    def _checked(self, A: Matrix, B: Matrix) -> Matrix:
+        K = np.asarray(self.function(A, B), dtype=float)
         if K.shape != (len(A), len(B)) or not np.isfinite(K).all():
             raise ValueError(
                 f"kernel(X, Z) must return a finite number for every pair of rows: shape "
@@ -173,7 +196,3 @@ class Custom(Kernel):
                 + ("." if np.isfinite(K).all() else ", with NaN or infinite values.")
             )
         return K
-
-
-def _swap_last_two(A: Matrix) -> Matrix:
-    return np.concatenate([A[:, :-2], A[:, :-3:-1]], axis=1)

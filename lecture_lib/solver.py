@@ -92,7 +92,7 @@ class Problem:
         goal = max(self.tol / 4, violation / 5)  # the points outside will move the target anyway
         with taking_turns:
             # Newton's cost grows with the cube of the size, so a large set gives SMO longer.
-            _improve(K, part, C, goal, burst=max(5, len(chosen) ** 3 // 500**2))
+            _improve(K, part, C, goal, burst=max(5, len(chosen) ** 3 // 400**2))
         change = part.beta - dual.beta[chosen]
         moved = change.nonzero()[0]
         dual.beta[chosen] = part.beta
