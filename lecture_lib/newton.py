@@ -26,24 +26,29 @@ def improve(K: Matrix, dual: Dual, tol: float, epsilon: float, guess: Vector | N
     smallest = max(1e-14 * K.trace(), 1e-200)  # K + εI must be positive definite in float64
     epsilon = max(epsilon, smallest)
     down, up = bounds = np.array([dual.low - dual.beta, dual.high - dual.beta])
+
+    def clip(change: Vector) -> Vector:
+        return np.minimum(np.maximum(change, down), up)
+
     anchor = np.zeros(len(K))
     d = np.zeros(len(K)) if guess is None else guess - dual.beta
     r = dual.r - K.dot(d)
     wish = (r - Dual(dual.beta, r, dual.low, dual.high).intercept()) / epsilon
+    aim, ones = clip(wish), np.ones(len(K))
     best = None  # the last exact solution of a penalised problem
     shrink = 0.0  # if not 0, the next step moves the anchor, and divides ε by this
     for step in range(MAX_STEPS):
-        stop_if_cancelled()
-        aim = np.minimum(np.maximum(wish, down), up)
         free = (aim == wish).nonzero()[0]
         if shrink:
+            stop_if_cancelled()
             shrink = min(shrink, epsilon / smallest)
-            wish, anchor, epsilon = aim + shrink * (wish - anchor), aim.copy(), epsilon / shrink
+            wish, anchor, epsilon = aim + shrink * (wish - anchor), aim, epsilon / shrink
+            aim = aim.copy()
             aim[free] = wish[free]  # the best guess is that the same points stay free
 
         # Newton's step: every point moves to its aim, and the free ones correct theirs so that
         # they are still their wishes afterwards, and the changes sum to zero.
-        move, total = aim - d, float(aim.sum())
+        move, total = aim - d, float(ones.dot(aim))
         balanced = len(free) or abs(total) <= 1e-13 * np.abs(dual.beta + aim).sum()
         if len(free):
             solved = _solve_with_intercept(K, free, epsilon, move, total)
@@ -57,27 +62,28 @@ def improve(K: Matrix, dual: Dual, tol: float, epsilon: float, guess: Vector | N
             correction, move, move_b = np.zeros(0), np.zeros(len(K)), np.sign(total)
         K_move = K.dot(move)
         drift = (K_move + move_b) / epsilon  # a step of length t lowers the wishes by t * drift
-        slope = d.dot(K_move) / epsilon - drift.dot(aim)
         landing = wish - drift
         aim[free] = landing[free] = aim[free] - correction
+        next_aim = clip(landing)
 
-        if balanced and not np.count_nonzero(np.minimum(np.maximum(landing, down), up) != aim):
+        if balanced and not np.count_nonzero(next_aim != aim):
             # The same points are clipped after the step, so it was exact.
-            best = aim
-            if epsilon * Dual(aim, landing - anchor, down, up).violation() <= tol:
+            best = d = aim
+            if epsilon * Dual(best, landing - anchor, down, up).violation() <= tol:
                 break
-            d, wish, shrink = aim, landing, SHRINK**2 if shrink else SHRINK
-        elif shrink:  # follow the guess all the way; the next steps will mend it
-            if balanced:
-                d, wish = aim, landing
-            shrink = 0
+            wish, aim, shrink = landing, next_aim, SHRINK**2 if shrink else SHRINK
+        elif shrink and balanced:  # follow the guess all the way; the next steps will mend it
+            d, wish, aim, shrink = aim, landing, next_aim, 0
         else:
-            t = _line_search(wish - bounds, drift, slope, move.dot(K_move) / epsilon)
+            curvature = float(move.dot(K_move) / epsilon + correction.dot(correction))
+            slope = -curvature if balanced else -abs(total) / epsilon
+            t = _line_search(wish - bounds, drift, slope, curvature)
             d, wish = d + t * move, wish - t * drift
-            if balanced and step < 50:  # at first, a nearly exact solution may be the anchor
-                aim = np.minimum(np.maximum(wish, down), up)
-                error, progress = aim - d, aim - anchor
-                shrink = SHRINK if 200 * error.dot(error) < progress.dot(progress) else 0
+            aim = clip(wish)
+            # In the early steps, a solution whose error is small beside its progress will do.
+            error, progress = aim - d, aim - anchor
+            near = balanced and step < 50 and 200 * error.dot(error) < progress.dot(progress)
+            shrink = SHRINK if near else 0
 
     if best is not None:
         _apply(K, dual, best)
@@ -114,19 +120,21 @@ def _line_search(gaps: Matrix, drift: Vector, slope: float, curvature: float) ->
     """The length of step at which the objective, whose slope and curvature are given, is lowest.
 
     `gaps` holds each wish minus its lower and its upper bound. A point adds drift² to the curvature
-    while it is free, so the slope is linear between the lengths at which a gap closes, and sorting
-    those finds its zero exactly.
+    while it is free, so the slope is linear between the lengths at which a gap closes. Walking
+    from one of those to the next finds its zero exactly.
     """
     if slope >= 0:
         return 1.0  # rounding hides the descent, so the step is tiny
-    breaks = np.maximum(gaps / (drift + 1e-100), 0).ravel()
-    order = breaks.argsort()
-    t, bend = breaks[order], drift * np.abs(drift)
-    bends = np.concatenate([-bend, bend])[order]
-    curvatures, offsets = bends.cumsum(), (bends * t).cumsum()
-    # Just after break i, the slope at length s is slope - offsets[i] + s * curvatures[i].
-    curvatures += curvature
-    last = int((t * curvatures - offsets >= -slope).argmax()) - 1  # the last break before the zero
-    if t[0] * curvature >= -slope:
-        return -slope / curvature
-    return float((offsets[last] - slope) / curvatures[last] if curvatures[last] > 0 else t[last])
+    breaks = (gaps / (drift + 1e-100)).ravel()
+    ahead = (breaks >= 0).nonzero()[0]
+    t, n = 0.0, len(drift)
+    for i in ahead[breaks[ahead].argsort()].tolist():
+        stride = breaks.item(i) - t
+        if slope + stride * curvature >= 0:
+            break
+        t, slope, fall = t + stride, slope + stride * curvature, drift.item(i % n)
+        if (fall > 0) == (i < n):  # it falls to its lower bound, or rises to its upper one
+            curvature -= fall * fall
+        elif t > 0:  # a wish that starts on a bound was counted as free already
+            curvature += fall * fall
+    return t - slope / curvature if curvature > 0 else t
