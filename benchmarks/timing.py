@@ -6,17 +6,35 @@ from collections.abc import Callable
 from typing import Any
 
 HEADER = "| job | ours | peer | peer's time | ratio | target |\n|---|---|---|---|---|---|"
+TURNS = 5
 
 
 def measure(job: Callable[[], Any], seconds: float = 2.0) -> tuple[Any, float]:
-    """The job's answer and its median time. A first run of over 3 s is the only one."""
-    time.sleep(0.3)  # the last job's idle threads spin for a while
-    times: list[float] = []
-    while sum(times) < seconds or (len(times) < 4 and times[0] < 3):
-        start = time.perf_counter()
-        answer = job()
-        times.append(time.perf_counter() - start)
-    return answer, statistics.median(times[1:] or times)
+    """The job's answer and its median time."""
+    return in_turns([job], seconds)[0]
+
+
+def in_turns(jobs: list[Callable[[], Any]], seconds: float) -> list[tuple[Any, float]]:
+    """Each job's answer and median time. They take turns, so a slow spell falls on all alike.
+
+    A job's first run is not counted, unless it takes over 3 s; then it is the only one.
+    """
+    answers, firsts = zip(*map(_timed, jobs), strict=True)
+    times = [[first] if first > 3 else [] for first in firsts]
+    for _ in range(TURNS):
+        for job, first, taken in zip(jobs, firsts, times, strict=True):
+            if first <= 3:
+                time.sleep(0.2)  # the last job's idle threads spin for a while
+                end = time.perf_counter() + seconds / TURNS
+                while time.perf_counter() < end:
+                    taken.append(_timed(job)[1])
+    return list(zip(answers, map(statistics.median, times), strict=True))
+
+
+def _timed(job: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.perf_counter()
+    answer = job()
+    return answer, time.perf_counter() - start
 
 
 def race(
@@ -28,10 +46,10 @@ def race(
     seconds: float = 2.0,
 ) -> None:
     """Time our job and each set-up of the peer, check the answers, and report the peer's best."""
-    answer, our_time = measure(ours, seconds)
+    (answer, our_time), *results = in_turns([ours, *peers.values()], seconds)
     times = {}
-    for peer, job in peers.items():
-        theirs, times[peer] = measure(job, seconds)
+    for peer, (theirs, their_time) in zip(peers, results, strict=True):
+        times[peer] = their_time
         if not agree(answer, theirs):
             raise SystemExit(f"{name}: our answer differs from that of {peer}.")
     best = min(times, key=times.__getitem__)

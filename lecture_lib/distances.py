@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.distance import cdist
 
 from .arrays import Matrix, Vector
-from .blocks import row_blocks
+from .blocks import each, row_blocks
 from .scaling import Standardizer, whitening_matrix
 
 Bounds = NDArray[np.floating[Any]]
@@ -59,7 +59,7 @@ class Metric:
         raise NotImplementedError
 
     def lower_bounds(self, Q: Matrix) -> Bounds:
-        """For each query (row) and training point (column), at most `as_bound(distance)`."""
+        """For each training point (row) and query (column), at most `as_bound(distance)`."""
         raise NotImplementedError
 
     def as_bound(self, distances: Vector) -> Vector:
@@ -97,10 +97,11 @@ class Euclidean(Metric):
 
         Rounding moves that sum by less than δ (|q|² + |x|²), so `_lift` takes as much off.
         """
-        queries = self._lift(Q)
+        queries = np.empty((len(Q), self._lifted.shape[1]), np.float32)
+        self._lift(Q, queries)
         queries[:, :-2] *= -2
         queries[:, -2:] = queries[:, :-3:-1].copy()  # so that |q|² meets 1, and 1 meets |x|²
-        return np.asarray(queries @ self._lifted.T)
+        return np.asarray(self._lifted @ queries.T)
 
     def as_bound(self, distances: Vector) -> Vector:
         # The 1e-30 allows for float32 underflowing.
@@ -121,19 +122,22 @@ class Euclidean(Metric):
 
     @cached_property
     def _lifted(self) -> NDArray[np.float32]:
-        blocks = row_blocks(len(self.X), self.X.shape[1], 2**16)
-        return np.vstack([self._lift(self.X[rows]) for rows in blocks])
-
-    def _lift(self, points: Matrix) -> NDArray[np.float32]:
-        """The rows (z, (1 - δ) |z|², 1), where z are coordinates of about unit size."""
-        Z = self.coordinates(points)
-        Z *= 1 / self._spread
-        Z.clip(-1e15, 1e15, out=Z)  # float32 would overflow; this only brings points closer
-        n, p = Z.shape
-        delta = 2 * (p + 8) * float(np.finfo(np.float32).eps)
+        n, p = len(self.X), self.coordinates(self._sample).shape[1]
         lifted = np.empty((n, p + 2), np.float32)
-        lifted[:, :p], lifted[:, p], lifted[:, -1] = Z, (1 - delta) * np.vecdot(Z, Z), 1
+        each(lambda rows: self._lift(self.X[rows], lifted[rows]), row_blocks(n, p))
         return lifted
+
+    def _lift(self, points: Matrix, lifted: NDArray[np.float32]) -> None:
+        """Write the rows (z, (1 - δ) |z|², 1), where z are coordinates of about unit size."""
+        Z = lifted[:, :-2]
+        with np.errstate(over="ignore"):
+            np.multiply(self.coordinates(points), 1 / self._spread, out=Z)
+            squares = np.vecdot(Z, Z)
+        if not squares.max() < 1e30:  # too much for float32; clipping only brings points closer
+            Z.clip(-1e15, 1e15, out=Z)
+            squares = np.vecdot(Z, Z)
+        delta = 2 * (Z.shape[1] + 8) * float(np.finfo(np.float32).eps)
+        lifted[:, -2], lifted[:, -1] = (1 - delta) * squares, 1
 
 
 class Manhattan(Euclidean):
@@ -145,7 +149,7 @@ class Manhattan(Euclidean):
         return manhattan(A, B)
 
     def lower_bounds(self, Q: Matrix) -> Bounds:
-        return cdist(Q, self.X, "cityblock")
+        return cdist(self.X, Q, "cityblock")
 
     def as_bound(self, distances: Vector) -> Vector:
         return distances * (1 + ROUNDING)
@@ -206,4 +210,4 @@ class Custom(Metric):
         return distances.reshape(A.shape[:-1])
 
     def lower_bounds(self, Q: Matrix) -> Bounds:
-        return np.zeros((len(Q), len(self.X)))
+        return np.zeros((len(self.X), len(Q)))

@@ -89,7 +89,7 @@ class Search:
             return self.measure_all, 2**18 // (n * p)
         if p <= min(10, np.log2(n / k) / 1.5 + 1) and m >= 32:
             return self.descend, min(2**18 // k, max(2**14 // k, -(-m // 2)))
-        return self.scan, min(512, 2**23 // n)
+        return self.scan, min(max(256, 4 * p), 2**23 // n)  # many features multiply best in bulk  # long rows multiply best in bulk
 
     def measure_all(self, Q: Matrix, k: int) -> Neighbors:
         """Brute force: the definition that the other routes must match."""
@@ -104,21 +104,17 @@ class Search:
         It is exact because a point whose bound exceeds k measured distances cannot be among
         the k nearest.
         """
-        bounds = self.metric.lower_bounds(Q)
-        queries = np.arange(len(Q))[:, None]
-        indices = _low_columns(bounds, k)
-        found = self._measure(Q, queries, indices)
-        radius = found.max(axis=1)
-        bounds[queries, indices] = np.inf
-        limit = (self.metric.as_bound(radius) * (1 + 1e-6)).astype(bounds.dtype)
-        rows, rivals = np.divmod(np.flatnonzero(bounds <= limit[:, None]), self.n)
+        bounds = _Groups(self.metric.lower_bounds(Q), k)
+        indices = bounds.remove_low(k)
+        found = self._measure(Q, indices)
+        rows, rivals = bounds.up_to(self.metric.as_bound(found.max(axis=1)) * (1 + 1e-6))
         if len(rows):
             # Append each query's rivals to its row, padding the shorter rows with infinity.
             slots = k + np.arange(len(rows)) - np.searchsorted(rows, rows)
             padding = ((0, 0), (0, slots.max() + 1 - k))
             found = np.pad(found, padding, constant_values=np.inf)
             indices = np.pad(indices, padding)
-            found[rows, slots] = self._measure(Q, rows, rivals)
+            found[rows, slots] = self._measure(Q, rivals[:, None], rows)[:, 0]
             indices[rows, slots] = rivals
         return _nearest(found, indices, k)
 
@@ -135,7 +131,7 @@ class Search:
         order = np.argsort(Z[:, 0])  # queries that follow each other then reuse what is in cache
         answer = self._tree.query(Z[order], k + spare, p=self.metric.order)
         rough, indices = (np.asarray(part)[np.argsort(order)] for part in answer)
-        found, indices = _nearest(self._measure(Q, np.arange(len(Q))[:, None], indices), indices, k)
+        found, indices = _nearest(self._measure(Q, indices), indices, k)
         error = ROUNDING * (found[:, -1] + distances.manhattan(Z, 0))
         tied = np.flatnonzero(rough[:, -1] <= found[:, -1] + error)
         if len(tied):
@@ -152,36 +148,65 @@ class Search:
         Z = self.metric.coordinates(self.metric.X)
         return KDTree(Z, leafsize=32, balanced_tree=False, compact_nodes=False)
 
-    def _measure(self, Q: Matrix, queries: Indices, points: Indices) -> Matrix:
-        """Exact distances from Q[queries] to X[points], a few at a time."""
-        queries = np.broadcast_to(queries, points.shape).ravel()
-        flat = points.ravel()
-        found = [
-            self.metric.between(Q.take(queries[part], 0), self.metric.X.take(flat[part], 0))
-            for part in row_blocks(len(flat), self.p * self.metric.cost, 2**15)
-        ]
-        return np.concatenate(found).reshape(points.shape)
+    def _measure(self, Q: Matrix, points: Indices, queries: Indices | None = None) -> Matrix:
+        """Exact distances from each query, or each of `queries`, to its row of `points`."""
+        found = np.empty(points.shape)
+        pair = self.p * self.metric.cost
+        for rows in row_blocks(len(points), points.shape[1] * pair, 2**16):
+            A = (Q[rows] if queries is None else Q[queries[rows]])[:, None]
+            for columns in row_blocks(points.shape[1], len(A) * pair, 2**20):
+                B = self.metric.X.take(points[rows, columns], 0)
+                found[rows, columns] = self.metric.between(A, B)
+        return found
 
 
-def _low_columns(bounds: Bounds, k: int) -> Indices:
-    """k different columns for each row, with low values though not always the lowest.
+class _Groups:
+    """A table of lower bounds, with the training points dealt into groups like cards.
 
-    Taking minima is much faster than selecting. So the columns are dealt into groups, and the
-    k groups with the lowest minima send their best.
+    One quick pass finds each group's lowest bound, and after that most groups need no reading.
     """
-    m, n = bounds.shape
-    size = max(1, min(32, n // (32 * k)))
-    count = n // size
-    groups = bounds[:, : size * count].reshape(m, size, count)
-    minima, rows = groups.min(axis=1), np.arange(m)[:, None]
-    if k > 8:
-        best = np.argpartition(minima, k - 1, axis=1)[:, :k]
-    else:
-        best = np.empty((m, k), np.intp)
-        for j in range(k):
-            best[:, j] = minima.argmin(axis=1)
-            minima[rows, best[:, j, None]] = np.inf
-    return np.asarray(best + count * groups[rows, :, best].argmin(axis=2))
+
+    def __init__(self, bounds: Bounds, k: int) -> None:
+        n = len(bounds)
+        size = max(1, min(32, n // (32 * k)))
+        count = n // size
+        dealt, left_over = bounds[: size * count], bounds[size * count :]
+        lowest = dealt.reshape(size, count, -1).min(axis=0)
+        np.minimum(lowest[: len(left_over)], left_over, out=lowest[: len(left_over)])
+        self.bounds, self.lowest = bounds, lowest.T.copy()  # `lowest` has a row for each query
+        self.offsets = np.arange(0, n, count)  # from a group's number to its points
+
+    def remove_low(self, k: int) -> Indices:
+        """k points for each query, with low bounds: the best of each of the k best groups."""
+        queries = np.arange(len(self.lowest))[:, None]
+        if k > 8:
+            groups = np.argpartition(self.lowest, k - 1, axis=1)[:, :k]
+        else:
+            groups = np.empty((len(queries), k), np.intp)
+            for j in range(k):
+                groups[:, j] = self.lowest.argmin(axis=1)
+                self.lowest[queries, groups[:, j, None]] = np.inf
+        members = self._members(queries, groups)
+        best = members.argmin(axis=2)
+        members[queries, np.arange(k), best] = np.inf
+        points = groups + self.offsets[best]
+        self.bounds[points, queries], self.lowest[queries, groups] = np.inf, members.min(axis=2)
+        return np.asarray(points)
+
+    def up_to(self, limits: Vector) -> tuple[Indices, Indices]:
+        """The pairs (query, point) whose bound is at most the query's limit, query by query."""
+        limit = limits.astype(self.bounds.dtype)[:, None]
+        queries, groups = np.divmod(np.flatnonzero(self.lowest <= limit), self.lowest.shape[1])
+        pair, member = np.nonzero(self._members(queries, groups) <= limit[queries])
+        return queries[pair], groups[pair] + self.offsets[member]
+
+    def _members(self, queries: Indices, groups: Indices) -> Bounds:
+        """The bounds of these groups' points, along a last axis. Places left empty get ∞."""
+        m = self.bounds.shape[1]
+        places = (groups * m + queries)[..., None] + self.offsets * m
+        members = self.bounds.take(places, mode="clip")
+        members[places[..., -1] >= self.bounds.size, -1] = np.inf
+        return np.asarray(members)
 
 
 def _nearest(found: Matrix, indices: Indices, k: int) -> Neighbors:

@@ -92,7 +92,7 @@ class Tangent(Metric):
     def lower_bounds(self, Q: Matrix) -> Bounds:
         """The same least squares for all pairs at once, from float32 inner products."""
         planes = _Planes(Q, moves=True)
-        return np.hstack([planes.gaps(tile) for tile in self._tiles])
+        return np.vstack([planes.gaps(tile) for tile in self._tiles])
 
     @cached_property
     def _tiles(self) -> list["_Planes"]:
@@ -112,7 +112,7 @@ class _Planes:
         self.squares = np.vecdot(self.vectors[-1], self.vectors[-1])
 
     def gaps(self, other: "_Planes") -> NDArray[np.float32]:
-        """A lower bound on the squared distance from each of these planes to each of the others.
+        """A lower bound on the squared distance from each other plane (row) to each of these.
 
         Gaussian elimination on the inner products of the tangents and the gap leaves the squared
         distance in the last corner. Shortening every vector first, by more than rounding could
@@ -136,7 +136,7 @@ class _Planes:
                     G[i, i:] -= np.einsum("tnm,tjnm->jnm", G[i, :i], G[:i, i:])
                 sound &= G[i, i] > 0
                 G[i + 1 :, i] = G[i, i + 1 :] / G[i, i]
-        return np.where(sound, G[-1, -1], np.float32(0)).T
+        return np.where(sound, G[-1, -1], np.float32(0))
 
 
 def _squares(images: ArrayLike) -> Matrix:

@@ -158,7 +158,7 @@ def test_tangent_search_is_brute_force(sides):
     )
     fitted = Search(X, metric).metric
     exact = fitted.between(fitted.prepare(Q)[:, None], fitted.X) ** 2
-    bounds = fitted.lower_bounds(fitted.prepare(Q))
+    bounds = fitted.lower_bounds(fitted.prepare(Q)).T
     assert (bounds <= exact + 1e-30).all()
     assert np.median(bounds[:10] / exact[:10]) > 0.9  # tight enough to be of use
 
