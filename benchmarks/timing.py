@@ -7,6 +7,7 @@ from typing import Any
 
 HEADER = "| job | ours | peer | peer's time | ratio | target |\n|---|---|---|---|---|---|"
 TURNS = 5
+ONCE = 8  # seconds, which is more than a peer needs to start its processes
 
 
 def measure(job: Callable[[], Any], seconds: float = 2.0) -> tuple[Any, float]:
@@ -17,13 +18,13 @@ def measure(job: Callable[[], Any], seconds: float = 2.0) -> tuple[Any, float]:
 def in_turns(jobs: list[Callable[[], Any]], seconds: float) -> list[tuple[Any, float]]:
     """Each job's answer and median time. They take turns, so a slow spell falls on all alike.
 
-    A job's first run is not counted, unless it takes over 3 s; then it is the only one.
+    A job's first run is not counted, unless it takes over ONCE; then it is the only one.
     """
     answers, firsts = zip(*map(_timed, jobs), strict=True)
-    times = [[first] if first > 3 else [] for first in firsts]
+    times = [[first] if first > ONCE else [] for first in firsts]
     for _ in range(TURNS):
         for job, first, taken in zip(jobs, firsts, times, strict=True):
-            if first <= 3:
+            if first <= ONCE:
                 time.sleep(0.2)  # the last job's idle threads spin for a while
                 end = time.perf_counter() + seconds / TURNS
                 while time.perf_counter() < end:

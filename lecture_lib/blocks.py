@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -15,6 +16,10 @@ Result = TypeVar("Result")
 Progress = Callable[[Iterable[Any]], Iterable[Any]] | None  # wraps an iterable, as tqdm does
 
 MAX_THREADS = 8  # each holds a block in memory
+
+# Linux's allocator hands freed memory back unless it has seen a larger piece freed (see
+# M_MMAP_THRESHOLD in `man mallopt`), and fetching it again for every block can double a job's time.
+np.empty(2**21)
 
 # Held for a long run of tiny NumPy calls. Two threads in such runs would spend their time handing
 # the interpreter back and forth; this way the other gets on with its large products, or waits.

@@ -89,7 +89,9 @@ class Search:
             return self.measure_all, 2**18 // (n * p)
         if p <= min(10, np.log2(n / k) / 1.5 + 1) and m >= 32:
             return self.descend, min(2**18 // k, max(2**14 // k, -(-m // 2)))
-        return self.scan, min(max(256, 4 * p), 2**23 // n)  # many features multiply best in bulk  # long rows multiply best in bulk
+        return self.scan, min(
+            max(256, 4 * p), 2**23 // n
+        )  # many features multiply best in bulk  # long rows multiply best in bulk
 
     def measure_all(self, Q: Matrix, k: int) -> Neighbors:
         """Brute force: the definition that the other routes must match."""

@@ -1,11 +1,13 @@
 """Putting features on one scale, with numbers learned from the training points alone."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Labels, Matrix
+from .arrays import Labels, Matrix, Vector
+from .blocks import each, row_blocks
 from .model import Model, Predictor, clone
 
 
@@ -17,13 +19,28 @@ class Standardizer(Model):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         X = self._begin_fit(X)
-        self.mean_ = X.mean(axis=0)
-        spread = np.ptp(X, axis=0)  # dividing by it first keeps the squares within range
-        self.scale_ = spread * ((X - self.mean_) / np.where(spread > 0, spread, 1)).std(axis=0)
+        ranges = _by_feature(lambda F: (F.min(axis=1), F.max(axis=1), F.sum(axis=1)), X)
+        self.mean_ = ranges[:, 2].sum(axis=0) / len(X)
+        spread = ranges[:, 1].max(axis=0) - ranges[:, 0].min(axis=0)
+
+        def moments(F: Matrix) -> tuple[Vector, Vector]:
+            F -= self.mean_[:, None]
+            F /= np.where(spread > 0, spread, 1)[:, None]  # keeps the squares within range
+            return F.sum(axis=1), np.vecdot(F, F)
+
+        first, second = _by_feature(moments, X).sum(axis=0) / len(X)  # `first` is only rounding
+        self.scale_ = spread * np.sqrt(np.maximum(second - first**2, 0))
         return self._end_fit(X)
 
     def transform(self, X: ArrayLike) -> Matrix:
-        return self.rescale(self._queries(X) - self.mean_)
+        points = self._queries(X)
+        Z = np.empty_like(points)
+
+        def fill(rows: slice) -> None:
+            Z[rows] = self.rescale(points[rows] - self.mean_)
+
+        each(fill, row_blocks(*points.shape, 2**17))
+        return Z
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> Matrix:
         return self.fit(X).transform(X)
@@ -34,6 +51,11 @@ class Standardizer(Model):
     def rescale(self, differences: Matrix) -> Matrix:
         """Differences between points, in standard deviations."""
         return np.asarray(differences / np.where(self.scale_ > 0, self.scale_, np.inf))
+
+
+def _by_feature(summary: Callable[[Matrix], tuple[Vector, ...]], X: Matrix) -> Matrix:
+    """Summaries of blocks of X, each copied with a row for each feature: NumPy sums rows faster."""
+    return np.array(each(lambda rows: summary(X[rows].T.copy()), row_blocks(*X.shape, 2**17)))
 
 
 def whitening_matrix(Z: Matrix) -> Matrix:

@@ -4,6 +4,7 @@ Here a kernel is a bump that turns a scaled distance u into a weight. It is not 
 """
 
 from collections.abc import Callable
+from functools import reduce
 from itertools import combinations_with_replacement
 from typing import Any, Self
 
@@ -13,7 +14,16 @@ from scipy.spatial.distance import cdist
 from scipy.special import beta as beta_function
 from scipy.special import gammaln
 
-from .arrays import Matrix, Vector, as_matrix, as_targets, check_size, one_of, positive_number
+from .arrays import (
+    Indices,
+    Matrix,
+    Vector,
+    as_matrix,
+    as_targets,
+    check_size,
+    one_of,
+    positive_number,
+)
 from .blocks import Progress, each, row_blocks
 from .model import Model, Regressor, clone
 
@@ -30,8 +40,11 @@ def epanechnikov(u: ArrayLike) -> Vector:
 
 def tricube(u: ArrayLike) -> Vector:
     """(1 - |u|³)³ up to |u| = 1, and 0 beyond."""
-    inner = np.maximum(1 - np.square(u) * np.abs(u), 0)
-    return np.asarray(np.square(inner) * inner)
+    inner = np.minimum(np.abs(u), 1.0)
+    inner *= inner * inner
+    inner = 1 - inner
+    inner *= inner * inner
+    return np.asarray(inner)
 
 
 def box(u: ArrayLike) -> Vector:
@@ -57,10 +70,21 @@ class _FixedWidth(Model):
     def _in_blocks(
         self, use: Callable[[Matrix], Matrix], X: ArrayLike, progress: Progress = None
     ) -> Matrix:
-        """`use(u)` for blocks of points, where u holds their distances in bandwidths."""
+        """`use(squares)` for blocks of points, given their squared distances to the bumps."""
         Q = self._queries(X)
-        blocks = row_blocks(len(Q), len(self._X), 2**16)
-        return np.concatenate(each(lambda i: use(cdist(Q[i], self._X) / self._h), blocks, progress))
+        blocks = row_blocks(len(Q), len(self._X), 2**17)
+        return np.concatenate(each(lambda i: use(_squares(Q[i], self._X)), blocks, progress))
+
+    def _weights(self, squares: Matrix) -> tuple[Matrix, Matrix]:
+        """The bumps' heights in units that suit each row, and the logarithms of those units."""
+        if self._bump is not gaussian:
+            return self._bump(np.sqrt(squares) / self._h), np.zeros((len(squares), 1))
+        # Relative to the nearest point's, the weights cannot all vanish.
+        nearest, rate = squares.min(axis=1, keepdims=True), max(-0.5 / self._h / self._h, -1e308)
+        squares -= nearest
+        with np.errstate(over="ignore"):
+            squares *= rate
+            return np.exp(squares, out=squares), nearest * rate
 
 
 class KernelRegressor(_FixedWidth, Regressor):
@@ -77,23 +101,21 @@ class KernelRegressor(_FixedWidth, Regressor):
         return self._end_fit(X)
 
     def predict(self, X: ArrayLike, progress: Progress = None) -> Vector:
-        return self._in_blocks(lambda u: self._shares(u) @ self._y, X, progress)
+        return self._in_blocks(lambda squares: self._shares(squares) @ self._y, X, progress)
 
     def smoother_matrix(self, X: ArrayLike) -> Matrix:
         """S with predict(X) = S @ y."""
         check_size(len(self._queries(X)) * len(self._X), "The smoother matrix")
         return self._in_blocks(self._shares, X)
 
-    def _shares(self, u: Matrix) -> Matrix:
-        nearest = u.min(axis=1, keepdims=True)
-        if self._bump is gaussian:  # relative to the nearest point, the weights cannot all vanish
-            weights = np.exp(0.5 * (nearest - u) * (nearest + u))
-        else:
-            weights = self._bump(u)
-            empty = ~weights.any(axis=1)
-            weights[empty] = u[empty] == nearest[empty]
-        weights /= weights.sum(axis=1, keepdims=True)
-        return np.asarray(weights)
+    def _shares(self, squares: Matrix) -> Matrix:
+        weights, _ = self._weights(squares)
+        totals = weights.sum(axis=1)
+        if (empty := totals == 0).any():
+            weights[empty] = squares[empty] == squares[empty].min(axis=1, keepdims=True)
+            totals[empty] = weights[empty].sum(axis=1)
+        weights /= totals[:, None]
+        return weights
 
 
 class KernelDensity(_FixedWidth):
@@ -108,12 +130,10 @@ class KernelDensity(_FixedWidth):
         return np.exp(self.log_density(X, progress))
 
     def log_density(self, X: ArrayLike, progress: Progress = None) -> Vector:
-        def log_height(u: Matrix) -> Vector:
-            if self._bump is gaussian:
-                peak = -0.5 * u.min(axis=1) ** 2
-                return np.asarray(peak + np.log(np.exp(-0.5 * u**2 - peak[:, None]).mean(axis=1)))
+        def log_height(squares: Matrix) -> Vector:
+            weights, log_unit = self._weights(squares)
             with np.errstate(divide="ignore"):
-                return np.asarray(np.log(self._bump(u).mean(axis=1)))
+                return np.asarray(log_unit[:, 0] + np.log(weights.mean(axis=1)))
 
         return self._in_blocks(log_height, X, progress) - self._log_volume()
 
@@ -167,46 +187,89 @@ class Loess(Regressor):
 
     def predict(self, X: ArrayLike, progress: Progress = None) -> Vector:
         Q = self._queries(X)
-        return np.concatenate(each(lambda i: self._shares(Q[i]) @ self._y, self._cut(Q), progress))
+        fitted = np.empty(len(Q))
+
+        def average(queries: Indices) -> None:
+            near = self._within_reach(Q[queries])
+            fitted[queries] = self._shares(Q[queries], self._X[near]) @ self._y[near]
+
+        each(average, self._cut(Q), progress)
+        return fitted
 
     def smoother_matrix(self, X: ArrayLike) -> Matrix:
         """S with predict(X) = S @ y."""
         Q = self._queries(X)
         check_size(len(Q) * len(self._X), "The smoother matrix")
-        return np.concatenate(each(lambda i: self._shares(Q[i]), self._cut(Q)))
+        S = np.zeros((len(Q), len(self._X)))
 
-    def _cut(self, Q: Matrix) -> list[slice]:
-        return row_blocks(len(Q), len(self._X) * (1 + len(self._terms)), 2**17)
+        def fill(queries: Indices) -> None:
+            near = self._within_reach(Q[queries])
+            S[queries[:, None], near] = self._shares(Q[queries], self._X[near])
 
-    def _shares(self, Q: Matrix) -> Matrix:
-        """The weight of each training point in each query's fitted value."""
-        distances = cdist(Q, self._X)
-        radius = np.partition(distances, self._k - 1, axis=1)[:, self._k - 1, None]
-        weights = tricube(distances / np.where(radius > 0, radius, 1)) * (radius > 0)
-        empty = ~weights.any(axis=1)  # every neighbour is as far as the farthest
-        weights[empty] = distances[empty] <= radius[empty]
-        weights /= weights.sum(axis=1, keepdims=True)
+        each(fill, self._cut(Q))
+        return S
+
+    def _cut(self, Q: Matrix) -> list[Indices]:
+        """Blocks of queries that lie side by side, and so share most of their neighbours."""
+        order = np.argsort(Q[:, 0])
+        reach = self._k + len(self._X) // 8 if Q.shape[1] == 1 else len(self._X)
+        return [order[rows] for rows in row_blocks(len(Q), reach * (1 + len(self._terms)), 2**18)]
+
+    def _within_reach(self, Q: Matrix) -> Indices:
+        """The training points that may be in these queries' neighbourhoods.
+
+        A query at distance d from a centre has its neighbours within 2d of the centre's radius.
+        """
+        centre = Q[len(Q) // 2, None]
+        distances = cdist(centre, self._X)[0]
+        reach = np.partition(distances, self._k - 1)[self._k - 1] + 2 * cdist(centre, Q).max()
+        return np.flatnonzero(distances <= reach * (1 + 1e-9))
+
+    def _shares(self, Q: Matrix, X: Matrix) -> Matrix:
+        """The weight of each of the training points X in each query's fitted value."""
+        weights = self._weights(_squares(Q, X))
+        total = weights.sum(axis=1, keepdims=True)
 
         # Least squares by Gram-Schmidt: add each term once the earlier ones are projected out.
         # The terms are powers of x - query, so each is 0 at the query before that projection.
-        shares = weights.copy()
-        basis: list[tuple[Matrix, Matrix]] = [(np.ones((1, 1)), np.ones((1, 1)))]
+        shares = weights / total
+        basis: list[tuple[Any, ...]] = [(1.0, weights, 1.0, total)]
         for term in self._terms:
-            column = np.prod([self._X[:, j] - Q[:, j, None] for j in term], axis=0)
-            at_query, size = np.zeros((len(Q), 1)), _weighted_sum(weights, column**2)
-            for earlier, earlier_at_query in basis:
-                overlap = _weighted_sum(weights, column * earlier)
+            column = reduce(np.multiply, [X[:, j] - Q[:, j, None] for j in term])
+            at_query, removed = np.zeros((len(Q), 1)), np.zeros((len(Q), 1))
+            for earlier, weighted, earlier_at_query, square in basis:
+                overlap = _row_products(weighted, column) / square
                 column -= overlap * earlier
                 at_query -= overlap * earlier_at_query
-            left = _weighted_sum(weights, column**2)
-            length = np.sqrt(np.where(left > 1e-20 * size, left, np.inf))
-            basis.append((column / length, at_query / length))
-            shares += weights * basis[-1][0] * basis[-1][1]
+                removed += np.where(overlap == 0, 0, square) * overlap**2
+            weighted = weights * column
+            square = _row_products(weighted, column)
+            square[square <= 1e-20 * removed] = np.inf  # nothing is left of this term
+            basis.append((column, weighted, at_query, square))
+            shares += weighted * (at_query / square)
         return shares
 
+    def _weights(self, squares: Matrix) -> Matrix:
+        """The tricube of each distance, as a share of the neighbourhood's radius."""
+        edge = np.partition(squares, self._k - 1, axis=1)[:, [self._k - 1]]
+        empty = squares.min(axis=1) >= (1 - 1e-15) * edge[:, 0]  # all as far as the farthest
+        equal_weights = squares[empty] <= edge[empty]
+        squares /= np.where(edge > 0, edge, 1)
+        weights = tricube(np.sqrt(squares, out=squares))
+        weights[empty] = equal_weights
+        return weights
 
-def _weighted_sum(weights: Matrix, values: Matrix) -> Matrix:
-    return np.asarray(np.vecdot(weights, values)[:, None])
+
+def _squares(Q: Matrix, X: Matrix) -> Matrix:
+    """The squared distance from each query to each training point."""
+    if X.shape[1] > 1:
+        return cdist(Q, X, "sqeuclidean")
+    gaps = Q - X.T  # faster for a single feature
+    return np.square(gaps, out=gaps)
+
+
+def _row_products(A: Matrix, B: Matrix) -> Matrix:
+    return np.asarray(np.vecdot(A, B)[:, None])
 
 
 def smoother_matrix(model: Any, X: ArrayLike) -> Matrix:

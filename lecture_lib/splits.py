@@ -24,12 +24,12 @@ def train_test_split(
         )
     if not isinstance(stratify, bool):
         raise ValueError("stratify is True or False here; True keeps the proportions of y.")
-    order = _shuffled(n, seed, y if stratify else None)
+    rows = np.random.default_rng(seed).permutation(n)
+    order = _class_by_class(rows, y) if stratify else rows
     is_test = np.zeros(n, bool)
     is_test[order[(2 * np.arange(held) + 1) * n // (2 * held)]] = True  # evenly along the order
-    rows = _shuffled(n, seed, None)
     train, test = rows[~is_test[rows]], rows[is_test[rows]]
-    return X[train], X[test], y[train], y[test]
+    return X.take(train, 0), X.take(test, 0), y[train], y[test]
 
 
 def k_folds(
@@ -43,15 +43,18 @@ def k_folds(
         raise ValueError(f"folds={folds}, but there are only {n} points. Choose 2 to {n} folds.")
     check_size(n * folds, "The list of folds")
     fold = np.empty(n, int)
-    labels = None if stratify is None else as_labels(stratify, n, "stratify")
-    fold[_shuffled(n, seed, labels)] = np.arange(n) % folds  # dealt like cards
+    order = np.random.default_rng(seed).permutation(n)
+    if stratify is not None:
+        order = _class_by_class(order, as_labels(stratify, n, "stratify"))
+    fold[order] = np.arange(n) % folds  # dealt like cards
     return [((fold != f).nonzero()[0], (fold == f).nonzero()[0]) for f in range(folds)]
 
 
-def _shuffled(n: int, seed: int, labels: Labels | None) -> Indices:
-    """The rows in random order, class by class if there are labels, whatever their names."""
-    order = np.random.default_rng(seed).permutation(n)
-    if labels is None:
-        return order
-    _, first_row, codes = np.unique(labels, return_index=True, return_inverse=True)
-    return order[np.argsort(first_row[codes[order]], kind="stable")]
+def _class_by_class(order: Indices, labels: Labels) -> Indices:
+    """The same order within each class, and the classes as they first appear, not by name."""
+    classes = np.unique(labels)
+    codes = np.searchsorted(classes, labels)
+    first_row = np.full(len(classes), len(labels))
+    np.minimum.at(first_row, codes, np.arange(len(labels)))
+    rank = first_row.argsort().argsort().astype(np.min_scalar_type(len(classes)))  # sorts fastest
+    return order[np.argsort(rank[codes][order], kind="stable")]
