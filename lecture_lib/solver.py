@@ -22,7 +22,7 @@ from .smo import Dual
 
 SMALL = 320  # up to this many points are one working set
 MAX_FREE = 2500  # free points in a working set
-MAX_WORST = 40  # the worst violators in a working set, for each direction
+MAX_WORST = 56  # the worst violators in a working set, for each direction
 MAX_RANDOM = 128  # violators drawn at random, likewise
 
 RESCALE = "Standardize the features, or choose a smaller C, gamma or degree, or a larger tol."
@@ -89,10 +89,10 @@ class Problem:
         chosen = _working_set(dual, self.tol, self._rng)
         K = self._gram.among(chosen)
         part = Dual(dual.beta[chosen], dual.r[chosen], dual.low[chosen], dual.high[chosen])
-        goal = max(self.tol / 4, violation / 5)  # the points outside will move the target anyway
+        goal = max(self.tol / 4, violation / 8)  # the points outside will move the target anyway
         with taking_turns:
             # Newton's cost grows with the cube of the size, so a large set gives SMO longer.
-            _improve(K, part, C, goal, burst=max(5, len(chosen) ** 3 // 400**2))
+            _improve(K, part, C, goal, burst=max(5, len(chosen) ** 3 // 550**2))
         change = part.beta - dual.beta[chosen]
         moved = change.nonzero()[0]
         dual.beta[chosen] = part.beta
