@@ -51,6 +51,22 @@ class KeptGram(Gram):
         return self._place[points]
 
 
+class Factored:
+    """The linear kernel's K = A Aᵀ, which acts as a matrix without ever being formed."""
+
+    def __init__(self, A: Matrix) -> None:
+        self.A = A
+
+    def __len__(self) -> int:
+        return len(self.A)
+
+    def trace(self) -> float:
+        return float(np.vdot(self.A, self.A))
+
+    def dot(self, beta: Vector) -> Vector:
+        return np.asarray(self.A @ (beta @ self.A))  # the bracket is w
+
+
 def gram(kernel: Kernel, A: Matrix) -> Gram:
     """Rows are kept if they all fit, and are slower to compute again than to read from memory."""
     costly = isinstance(kernel, Custom) or (A.shape[1] >= 64 and not isinstance(kernel, Linear))

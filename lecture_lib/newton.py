@@ -1,4 +1,4 @@
-"""Newton's method for a small SVM dual, in the notation of `smo.py`.
+"""Newton's method for the SVM's dual, in the notation of `smo.py`.
 
 SMO zigzags when C is large. Newton's method moves all the free points at once, but has to know
 which they are, and K may be singular. A penalty ½ ε |d - a|², which ties the change d in β to an
@@ -12,23 +12,28 @@ from scipy.linalg.lapack import dposv
 
 from .arrays import Indices, Matrix, Vector
 from .blocks import stop_if_cancelled
+from .gram import Factored
 from .smo import Dual
 
 MAX_STEPS = 300  # ten or twenty are usual
 SHRINK = 5  # divides ε when the anchor moves
 
 
-def improve(K: Matrix, dual: Dual, tol: float, epsilon: float, guess: Vector | None = None) -> None:
+def improve(
+    K: Matrix | Factored, dual: Dual, tol: float, epsilon: float, guess: Vector | None = None
+) -> None:
     """Improve `dual` in place, until its violation is at most tol or rounding prevents it.
 
     `guess` is a β, in the box or not, whose boundary is thought to be nearly right.
     """
-    smallest = max(1e-14 * K.trace(), 1e-200)  # K + εI must be positive definite in float64
+    trace = max(float(K.trace()), 1e-186)
+    smallest = 1e-14 * trace  # K + εI must be positive definite in float64
     epsilon = max(epsilon, smallest)
-    down, up = bounds = np.array([dual.low - dual.beta, dual.high - dual.beta])
+    down, up = dual.low - dual.beta, dual.high - dual.beta
+    bounds = np.array([down, up])
 
     def clip(change: Vector) -> Vector:
-        return np.minimum(np.maximum(change, down), up)
+        return np.minimum(np.maximum(change, down), up)  # faster than np.clip
 
     anchor = np.zeros(len(K))
     d = np.zeros(len(K)) if guess is None else guess - dual.beta
@@ -39,8 +44,8 @@ def improve(K: Matrix, dual: Dual, tol: float, epsilon: float, guess: Vector | N
     shrink = 0.0  # if not 0, the next step moves the anchor, and divides ε by this
     for step in range(MAX_STEPS):
         free = (aim == wish).nonzero()[0]
+        stop_if_cancelled()
         if shrink:
-            stop_if_cancelled()
             shrink = min(shrink, epsilon / smallest)
             wish, anchor, epsilon = aim + shrink * (wish - anchor), aim, epsilon / shrink
             aim = aim.copy()
@@ -86,23 +91,20 @@ def improve(K: Matrix, dual: Dual, tol: float, epsilon: float, guess: Vector | N
             shrink = SHRINK if near else 0
 
     if best is not None:
-        _apply(K, dual, best)
-
-
-def _apply(K: Matrix, dual: Dual, d: Vector) -> None:
-    """Add d to β. A β that only rounding keeps off a bound would pass for free, and so pin b."""
-    beta = dual.beta + d
-    rounding = 1e-13 * np.maximum(np.abs(beta), np.abs(dual.beta)).max()
-    for bound in (dual.low, dual.high):
-        np.copyto(beta, bound, where=np.abs(beta - bound) <= rounding)
-    dual.r -= K.dot(beta - dual.beta)
-    dual.beta[:] = beta
+        # A β that only rounding keeps off its bound would pass for free, and so pin the intercept.
+        beta = dual.beta + best
+        hair = min(1e-13 * np.abs(beta).max(), 1e-3 * tol / trace)  # too little to matter to r
+        beta = np.where(best >= up - hair, dual.high, np.where(best <= down + hair, dual.low, beta))
+        dual.r -= K.dot(beta - dual.beta)
+        dual.beta[:] = beta
 
 
 def _solve_with_intercept(
-    K: Matrix, free: Indices, epsilon: float, move: Vector, total: float
+    K: Matrix | Factored, free: Indices, epsilon: float, move: Vector, total: float
 ) -> tuple[Vector, float] | None:
     """x and b such that (K + εI) x - b = K move on the free points, and Σ x = total."""
+    if isinstance(K, Factored):
+        return _solve_for_w(K.A, free, epsilon, move, total)
     rows = K.take(free, 0)
     A = rows.take(free, 1)
     A.ravel()[:: len(A) + 1] += epsilon
@@ -114,6 +116,17 @@ def _solve_with_intercept(
     for_move, for_ones = sides[1].dot(solutions).tolist()
     b = (total - for_move) / for_ones
     return solutions.dot((1, b)), b
+
+
+def _solve_for_w(
+    A: Matrix, free: Indices, epsilon: float, move: Vector, total: float
+) -> tuple[Vector, float] | None:
+    """The same for K = A Aᵀ, where ε x = A w + b leaves an unknown for each feature, and b."""
+    F = np.column_stack([A[free], np.ones(len(free))])
+    H, features = F.T @ F, np.arange(A.shape[1])
+    H[features, features] += epsilon
+    _, wb, failed = dposv(H, np.append(move @ A, total), lower=True)  # w and b, over ε
+    return None if failed else (F @ wb, epsilon * wb[-1])
 
 
 def _line_search(gaps: Matrix, drift: Vector, slope: float, curvature: float) -> float:

@@ -39,7 +39,7 @@ class Standardizer(Model):
         def fill(rows: slice) -> None:
             Z[rows] = self.rescale(points[rows] - self.mean_)
 
-        each(fill, row_blocks(*points.shape, 2**17))
+        each(fill, row_blocks(len(Z), Z.shape[1], 2**17))
         return Z
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> Matrix:
@@ -55,7 +55,8 @@ class Standardizer(Model):
 
 def _by_feature(summary: Callable[[Matrix], tuple[Vector, ...]], X: Matrix) -> Matrix:
     """Summaries of blocks of X, each copied with a row for each feature: NumPy sums rows faster."""
-    return np.array(each(lambda rows: summary(X[rows].T.copy()), row_blocks(*X.shape, 2**17)))
+    blocks = row_blocks(len(X), X.shape[1], 2**17)
+    return np.array(each(lambda rows: summary(X[rows].T.copy()), blocks))
 
 
 def whitening_matrix(Z: Matrix) -> Matrix:

@@ -264,8 +264,9 @@ def _squares(Q: Matrix, X: Matrix) -> Matrix:
     """The squared distance from each query to each training point."""
     if X.shape[1] > 1:
         return cdist(Q, X, "sqeuclidean")
-    gaps = Q - X.T  # faster for a single feature
-    return np.square(gaps, out=gaps)
+    gaps: Matrix = Q - X.T  # faster for a single feature
+    gaps *= gaps
+    return gaps
 
 
 def _row_products(A: Matrix, B: Matrix) -> Matrix:

@@ -2,8 +2,9 @@
 
 Each round takes a working set of points, improves their β with a burst of SMO and then Newton's
 method, and updates every residual from the points that changed, so most of the kernel
-matrix is never needed. The result meets the KKT conditions to within `tol`, or is an error that
-says what to change.
+matrix is never needed. A small problem is a single working set. So is a linear one with few
+features, for Newton's method alone. The result meets the KKT conditions to within `tol`, or is an
+error that says what to change.
 """
 
 from collections import deque
@@ -16,11 +17,12 @@ import numpy as np
 from . import newton, smo
 from .arrays import Indices, Matrix, Signs, Vector
 from .blocks import Progress, stop_if_cancelled, taking_turns, watched
-from .gram import Gram, gram
-from .kernels import Kernel
+from .gram import Factored, Gram, gram
+from .kernels import Kernel, Linear
 from .smo import Dual
 
 SMALL = 320  # up to this many points are one working set
+FEW = 128  # and so are any number, for the linear kernel with up to this many features
 MAX_FREE = 2500  # free points in a working set
 MAX_WORST = 56  # the worst violators in a working set, for each direction
 MAX_RANDOM = 128  # violators drawn at random, likewise
@@ -65,7 +67,7 @@ class Problem:
             dual.r -= flip * C / start.C * (self.y - start.r)
         best, waited = np.inf, 0  # the rounds since the violation last halved
         patience = 20 if len(self.y) <= SMALL else 100 + len(self.y) // 20
-        for _ in watched(count(), progress):
+        for turn in watched(count(), progress):
             stop_if_cancelled()
             violation = dual.violation()
             noise = self._rounding.dot(np.abs(dual.beta))
@@ -76,13 +78,16 @@ class Problem:
             best, waited = (violation, 0) if violation < best / 2 else (best, waited + 1)
             if waited > patience:
                 raise PrecisionError(f"The solver makes no more progress at C={C:g}. {RESCALE}")
-            if len(self.y) > SMALL:
-                self._round(dual, C, violation)
-            elif start is None:
-                _improve(self._whole, dual, C, self.tol / 100, burst=10)
-            else:  # the old boundary is nearly right, so ε can start lower
+            if start is not None and self._whole is not None:
+                # The old boundary is nearly right, so ε can start lower.
                 newton.improve(self._whole, dual, 0.9 * self.tol, 0.2 / C, flip * start.beta)
                 start = None
+            elif isinstance(self._whole, np.ndarray):
+                _improve(self._whole, dual, C, self.tol / 100, burst=10)
+            elif self._whole is not None and turn == 0:  # if this falls short, the rounds finish
+                newton.improve(self._whole, dual, self.tol / 2, 3 / C)
+            else:
+                self._round(dual, C, violation)
         return Solution(flip * dual.beta, flip * dual.intercept(), flip * dual.r, C)
 
     def _round(self, dual: Dual, C: float, violation: float) -> None:
@@ -122,8 +127,12 @@ class Problem:
         )
 
     @cached_property
-    def _whole(self) -> Matrix:
-        return self.kernel.matrix(self.A, self.A)
+    def _whole(self) -> Matrix | Factored | None:
+        """The kernel matrix of all the points, if it is small enough for Newton's method."""
+        n, p = self.A.shape
+        if n <= SMALL:
+            return self.kernel.matrix(self.A, self.A)
+        return Factored(self.A) if isinstance(self.kernel, Linear) and p <= FEW else None
 
     @cached_property
     def _gram(self) -> Gram:

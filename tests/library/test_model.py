@@ -1,10 +1,12 @@
 """What all the models share: their input, their errors, and scikit-learn's conventions."""
 
+import os
 import pickle
 import subprocess
 import sys
 import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -191,6 +193,39 @@ def test_an_interrupt_stops_work_in_other_threads(two_threads):
         each(endless, range(5), interrupt)
 
 
+def test_the_threads_serve_a_new_job_after_an_error(two_threads):
+    with pytest.raises(ZeroDivisionError):
+        each(lambda i: 1 / i, range(50))
+    assert each(lambda i: each(abs, [i, -i]), range(50)) == [[i, i] for i in range(50)]
+
+
+def test_a_users_own_threads_may_fit_at_once(two_threads):
+    X, y = datasets.blobs(1200, 3)
+    models = [SVMClassifier(C) for C in (0.1, 1, 10)] + [KNNClassifier(k) for k in (1, 9)]
+
+    def job(model):
+        return model.fit(X, y).predict(X)
+
+    with ThreadPoolExecutor(3) as pool:
+        np.testing.assert_array_equal(list(pool.map(job, models)), list(map(job, models)))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="This system cannot fork.")
+def test_a_forked_process_gets_threads_of_its_own():
+    script = """
+import os, signal
+from lecture_lib import blocks
+blocks._cores = lambda: 2
+blocks.each(abs, range(9))
+if os.fork() == 0:
+    signal.alarm(20)
+    print(blocks.each(abs, [-1, -2]), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[1, 2]\n"
+
+
 @pytest.mark.parametrize("classes", [2, 3])
 def test_fit_and_predict_report_progress(classes):
     calls = []
@@ -203,3 +238,10 @@ def test_fit_and_predict_report_progress(classes):
     SVMClassifier().fit(*data, progress=progress).predict(data.X, progress=progress)
     KNNClassifier().fit(*data).predict(data.X, progress=progress)
     assert len(calls) == 3
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1e9, 1), (0, 1e-170), (0, 1e170)])
+def test_standardizing_a_table_of_many_blocks(offset, scale, two_threads):
+    unit = np.random.default_rng(0).integers(-99, 99, (70_001, 5)) * [1, 2, 3, 4, 0]
+    Z = Standardizer().fit_transform(unit * scale + offset)
+    np.testing.assert_allclose(Z, StandardScaler().fit_transform(unit), atol=1e-8)

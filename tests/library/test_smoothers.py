@@ -40,6 +40,19 @@ def test_quadratic_loess_is_weighted_least_squares(seed, offset):
     assert Loess(0.5, 2).fit(X + offset, y).predict(q + offset) == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("decimals", [1, 9])
+def test_loess_in_blocks_leaves_out_no_neighbour(p, decimals, two_threads):
+    rng = np.random.default_rng(p)
+    X, y = rng.normal(size=(1500, p)).round(decimals), rng.normal(size=1500)
+    Q = 2 * rng.normal(size=(1200, p))
+    distances = np.linalg.norm(Q[:, None] - X, axis=2)
+    weights = tricube(distances / np.sort(distances, axis=1)[:, [599]])
+    model, S = Loess(0.4, 0).fit(X, y), weights / weights.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(model.smoother_matrix(Q), S, atol=1e-9)
+    np.testing.assert_allclose(model.predict(Q), S @ y, atol=1e-9)
+
+
 @pytest.mark.parametrize("degree", [0, 1, 2])
 def test_loess_with_repeated_x_averages_them(degree):
     model = Loess(0.5, degree).fit([0, 0, 0, 1, 1, 1], [1, 2, 3, 7, 8, 9])

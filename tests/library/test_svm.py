@@ -49,6 +49,47 @@ def test_kkt_conditions_hold_when_every_alpha_is_far_below_C(seed, n, C):
     assert_kkt(SVMClassifier(C, "poly", gamma=100).fit(X, y), X, y)
 
 
+@given(seeds, st.sampled_from([150, 400]), st.sampled_from([30, 60, 140]), st.floats(1, 4))
+def test_kkt_conditions_hold_for_labels_that_a_hyperplane_can_barely_fit(seed, n, p, log_C):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(n, p)), rng.random(n) < 0.5
+    assert_kkt(SVMClassifier(10**log_C, "linear").fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("kernel", ["poly", "rbf"])
+@pytest.mark.parametrize("C", [0.1, 100])
+def test_kkt_conditions_hold_when_the_kernel_rows_are_kept(kernel, C):
+    X, y = noisy(0, 900, 70)
+    assert_kkt(SVMClassifier(C, kernel).fit(X, y), X, y)
+
+
+@pytest.mark.parametrize("far", [1e3, 1e5, 1e7])
+def test_a_far_point_keeps_its_tiny_alpha(far):
+    X, y = noisy(0, 60, 3)
+    X[:, 2] = 0
+    X = np.vstack([X, [[0, 0, far], [0, 0, -far]]])
+    y = np.append(y, [True, False])
+    assert_kkt(SVMClassifier(1, "linear").fit(X, y), X, y)
+
+
+@given(seeds, st.integers(2, 200), st.floats(-4, -2))
+def test_no_alpha_is_a_rounding_error_away_from_its_bound(seed, half, log_C):
+    X = np.random.default_rng(seed).normal(size=(2 * half, 2))
+    y = np.arange(2 * half) % 2
+    share = np.abs(SVMClassifier(10**log_C, "linear").fit(X + 3 * y[:, None], y).dual_coef_)
+    share /= 10**log_C
+    assert ((share == 1) | ((share > 1e-13) & (share < 1 - 1e-13))).all()
+
+
+@pytest.mark.parametrize(("kernel", "p"), [("linear", 3), ("linear", 130), ("rbf", 3), ("rbf", 70)])
+def test_a_sweep_over_many_points_predicts_as_separate_fits_do(kernel, p):
+    X, y = noisy(1, 600, p)
+    costs, model = [10, 0.01, 0.1, 1], SVMClassifier(kernel=kernel, tol=1e-6)
+    swept = model.sweep(X[:500], y[:500], X[500:], costs)
+    separate = [model.set_params(C=C).fit(X[:500], y[:500]).predict(X[500:]) for C in costs]
+    np.testing.assert_array_equal(swept, separate)
+
+
 @pytest.mark.parametrize(("kernel", "C"), [("linear", 100), ("rbf", 1), ("rbf", 1000)])
 def test_kkt_conditions_hold_on_spam(kernel, C, two_threads):
     X, y = datasets.spam()
