@@ -17,6 +17,7 @@ from .blocks import each, row_blocks
 from .scaling import Standardizer, whitening_matrix
 
 Bounds = NDArray[np.floating[Any]]
+PART = 2**13  # bounds are asked for in parts that start at a multiple of this many points
 ROUNDING = 1e-9  # far more than the relative error of a float64 distance
 
 
@@ -58,8 +59,8 @@ class Metric:
         """The exact distance from each point of A to the matching point of B."""
         raise NotImplementedError
 
-    def lower_bounds(self, Q: Matrix) -> Bounds:
-        """For each training point (row) and query (column), at most `as_bound(distance)`."""
+    def lower_bounds(self, Q: Matrix, part: slice) -> Bounds:
+        """For each point of X[part] (row) and query (column), at most `as_bound(distance)`."""
         raise NotImplementedError
 
     def as_bound(self, distances: Vector) -> Vector:
@@ -92,7 +93,7 @@ class Euclidean(Metric):
         """Centred coordinates in which the distance is, up to rounding, a plain norm."""
         return np.asarray(points - self._centre)
 
-    def lower_bounds(self, Q: Matrix) -> Bounds:
+    def lower_bounds(self, Q: Matrix, part: slice) -> Bounds:
         """|q - x|² = |q|² - 2 q·x + |x|², for all pairs in one float32 matrix product.
 
         Rounding moves that sum by less than δ (|q|² + |x|²), so `_lift` takes as much off.
@@ -101,7 +102,7 @@ class Euclidean(Metric):
         self._lift(Q, queries)
         queries[:, :-2] *= -2
         queries[:, -2:] = queries[:, :-3:-1].copy()  # so that |q|² meets 1, and 1 meets |x|²
-        return np.asarray(self._lifted @ queries.T)
+        return np.asarray(self._lifted[part] @ queries.T)
 
     def as_bound(self, distances: Vector) -> Vector:
         # The 1e-30 allows for float32 underflowing.
@@ -148,8 +149,8 @@ class Manhattan(Euclidean):
     def between(self, A: Matrix, B: Matrix) -> Vector:
         return manhattan(A, B)
 
-    def lower_bounds(self, Q: Matrix) -> Bounds:
-        return cdist(self.X, Q, "cityblock")
+    def lower_bounds(self, Q: Matrix, part: slice) -> Bounds:
+        return cdist(self.X[part], Q, "cityblock")
 
     def as_bound(self, distances: Vector) -> Vector:
         return distances * (1 + ROUNDING)
@@ -209,5 +210,5 @@ class Custom(Metric):
             )
         return distances.reshape(A.shape[:-1])
 
-    def lower_bounds(self, Q: Matrix) -> Bounds:
-        return np.zeros((len(self.X), len(Q)))
+    def lower_bounds(self, Q: Matrix, part: slice) -> Bounds:
+        return np.zeros((len(self.X[part]), len(Q)))

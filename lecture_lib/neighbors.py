@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 
 from . import distances
 from .arrays import Indices, Matrix, Vector, one_of, whole_number
-from .blocks import Progress, each, one_blas_thread, row_blocks
+from .blocks import Progress, each, one_blas_thread, row_blocks, stop_if_cancelled
 from .distances import ROUNDING, Bounds, Metric
 from .tangent import Tangent
 
@@ -84,14 +84,13 @@ class Search:
         if isinstance(metric, distances.Custom):
             return self.measure_all, 2**14 // n
         if not isinstance(metric, distances.Euclidean):
-            return self.scan, min(128, 2**22 // n)
+            return self.scan, min(128, 2**22 // self._part_size(k))
         if m * n * p < 2**15 or 3 * k > n:
             return self.measure_all, 2**18 // (n * p)
         if p <= min(10, np.log2(n / k) / 1.5 + 1) and m >= 32:
             return self.descend, min(2**18 // k, max(2**14 // k, -(-m // 2)))
-        return self.scan, min(
-            max(256, 4 * p), 2**23 // n
-        )  # many features multiply best in bulk  # long rows multiply best in bulk
+        # The more features, the more it pays to multiply many queries at once.
+        return self.scan, min(max(256, 4 * p), 2**23 // self._part_size(k))
 
     def measure_all(self, Q: Matrix, k: int) -> Neighbors:
         """Brute force: the definition that the other routes must match."""
@@ -101,15 +100,29 @@ class Search:
         return _nearest(found, np.broadcast_to(np.arange(self.n), found.shape), k)
 
     def scan(self, Q: Matrix, k: int) -> Neighbors:
+        """Search the training points a part at a time, and keep the nearest of all."""
+        size = self._part_size(k)
+        parts = [slice(start, min(start + size, self.n)) for start in range(0, self.n, size)]
+        found, indices = zip(*(self._scan_part(Q, k, part) for part in parts), strict=True)
+        return _nearest(np.hstack(found), np.hstack(indices), k)
+
+    def _part_size(self, k: int) -> int:
+        """Large enough that measuring k points of each part costs little beside its bounds."""
+        return min(self.n, distances.PART * (1 + k // 4))
+
+    def _scan_part(self, Q: Matrix, k: int, part: slice) -> Neighbors:
         """Measure k likely points, then every point that the lower bounds do not rule out.
 
         It is exact because a point whose bound exceeds k measured distances cannot be among
         the k nearest.
         """
-        bounds = _Groups(self.metric.lower_bounds(Q), k)
-        indices = bounds.remove_low(k)
+        stop_if_cancelled()
+        k = min(k, part.stop - part.start)
+        bounds = _Groups(self.metric.lower_bounds(Q, part), k)
+        indices = part.start + bounds.remove_low(k)
         found = self._measure(Q, indices)
         rows, rivals = bounds.up_to(self.metric.as_bound(found.max(axis=1)) * (1 + 1e-6))
+        rivals += part.start
         if len(rows):
             # Append each query's rivals to its row, padding the shorter rows with infinity.
             slots = k + np.arange(len(rows)) - np.searchsorted(rows, rows)

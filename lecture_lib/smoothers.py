@@ -232,7 +232,7 @@ class Loess(Regressor):
 
         # Least squares by Gram-Schmidt: add each term once the earlier ones are projected out.
         # The terms are powers of x - query, so each is 0 at the query before that projection.
-        shares = weights / total
+        shares: Matrix = weights / total
         basis: list[tuple[Any, ...]] = [(1.0, weights, 1.0, total)]
         for term in self._terms:
             column = reduce(np.multiply, [X[:, j] - Q[:, j, None] for j in term])

@@ -13,11 +13,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import gaussian_filter
 
 from .arrays import Matrix, Vector, as_numbers
-from .blocks import each, row_blocks
-from .distances import Bounds, Metric
+from .blocks import each
+from .distances import PART, Bounds, Metric
 
 TRANSFORMATIONS = ("shift x", "shift y", "rotate", "scale", "stretch", "shear", "thicken")
 SMOOTHING = 0.625  # pixels; `python -m benchmarks.tangent_settings` chooses it on training digits
+TILE = PART // 64  # images: few enough for `_Planes.gaps` to work in the cache
 
 
 def smooth(images: ArrayLike, sigma: float = SMOOTHING) -> Matrix:
@@ -89,14 +90,15 @@ class Tangent(Metric):
     def as_bound(self, distances: Vector) -> Vector:
         return distances**2 + 1e-30
 
-    def lower_bounds(self, Q: Matrix) -> Bounds:
+    def lower_bounds(self, Q: Matrix, part: slice) -> Bounds:
         """The same least squares for all pairs at once, from float32 inner products."""
         planes = _Planes(Q, moves=True)
-        return np.vstack([planes.gaps(tile) for tile in self._tiles])
+        tiles = self._tiles[part.start // TILE : math.ceil(part.stop / TILE)]
+        return np.vstack([planes.gaps(tile) for tile in tiles])
 
     @cached_property
     def _tiles(self) -> list["_Planes"]:
-        tiles = row_blocks(len(self.X), 1, 128)  # small enough for `gaps` to work in the cache
+        tiles = [slice(start, start + TILE) for start in range(0, len(self.X), TILE)]
         return each(lambda rows: _Planes(self.X[rows], moves=self.sides == 2), tiles)
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from lecture_lib import KNNRegressor, datasets, tangent
+from lecture_lib.distances import PART
 from lecture_lib.neighbors import Search
 
 ROUTES = ["measure_all", "scan", "descend"]
@@ -99,6 +100,23 @@ def test_many_blocks_come_back_in_order(n, p, m, k, two_threads):
     np.testing.assert_array_equal((found[::37], indices[::37]), brute_force(X, Q[::37], k))
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan"])
+@pytest.mark.parametrize("kind", ["plain", "ties"])
+@pytest.mark.parametrize(("n", "k"), [(PART + 1, 3), (2 * PART + 5, 7), (4 * PART, 9)])
+def test_a_scan_in_parts_is_brute_force(metric, kind, n, k):
+    X = awkward_points(np.random.default_rng(n), kind, n, 6)
+    Q = X[[0, PART - 1, PART, -2, -1]]
+    np.testing.assert_array_equal(by_route("scan", X, Q, k, metric), brute_force(X, Q, k, metric))
+
+
+def test_a_tangent_scan_in_parts_is_brute_force():
+    X = np.random.default_rng(0).random((PART + 200, 25))
+    Q, metric = X[[0, PART - 1, PART, -1]] + 0.01, tangent.Tangent()
+    np.testing.assert_array_equal(
+        by_route("scan", X, Q, 3, metric), by_route("measure_all", X, Q, 3, metric)
+    )
+
+
 def test_thousands_of_copies_of_each_point():
     X, Q = np.split(np.random.default_rng(0).integers(0, 2, (60_040, 2)), [60_000])
     np.testing.assert_array_equal(neighbors(X, Q, 3), brute_force(X, Q, 3))
@@ -158,7 +176,7 @@ def test_tangent_search_is_brute_force(sides):
     )
     fitted = Search(X, metric).metric
     exact = fitted.between(fitted.prepare(Q)[:, None], fitted.X) ** 2
-    bounds = fitted.lower_bounds(fitted.prepare(Q)).T
+    bounds = fitted.lower_bounds(fitted.prepare(Q), slice(0, len(X))).T
     assert (bounds <= exact + 1e-30).all()
     assert np.median(bounds[:10] / exact[:10]) > 0.9  # tight enough to be of use
 
