@@ -48,8 +48,8 @@ def calibration_curve(
     if p.min() < 0 or p.max() > 1:
         raise ValueError("Probabilities lie between 0 and 1. Were these decision values?")
     bins = whole_number(bins, "bins")
-    _, which, counts = np.unique(
-        np.minimum(np.floor(p * bins), bins - 1), return_inverse=True, return_counts=True
-    )
+    place = np.minimum(np.floor(p * bins), bins - 1)
+    which = np.searchsorted(np.unique(place), place)
+    counts = np.bincount(which)
     hits = np.bincount(which, positives(labels, positive))
     return np.bincount(which, p) / counts, hits / counts, counts

@@ -62,7 +62,7 @@ class Kernel:
 
     def diagonal(self, A: Matrix) -> Vector:
         """K(a, a) for each row."""
-        blocks = row_blocks(len(A), 1, 64)
+        blocks = row_blocks(len(A), 1, 128)
         return np.concatenate([self.matrix(A[rows], A[rows]).diagonal() for rows in blocks])
 
     def expand(self, A: Matrix, B: Matrix, beta: Matrix, progress: Progress = None) -> Matrix:
@@ -177,12 +177,13 @@ class Custom(Kernel):
         K = self.matrix(sample, sample)
         if np.abs(K - K.T).max() > 1e-5 * np.abs(K).max():
             raise ValueError("This is not a valid kernel: K(x, z) must equal K(z, x).")
-        eigenvalues = np.linalg.eigvalsh(K)
-        if eigenvalues[0] < -1e-6 * abs(eigenvalues[-1]):
+        try:  # only a matrix with positive eigenvalues has a Cholesky factor
+            np.linalg.cholesky(K + (1e-6 * np.abs(K).sum(axis=1).max() or 1) * np.eye(len(K)))
+        except np.linalg.LinAlgError:
             raise ValueError(
                 "This is not a valid kernel: its matrix has a negative eigenvalue, so it is not "
                 "an inner product of any features. Choose another kernel."
-            )
+            ) from None
 
     def against(self, B: Matrix) -> Filler:
         return lambda A, K: np.copyto(K, self._checked(A, B))

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from .arrays import Indices, Labels, Matrix, Vector, as_targets, check_size, one_of, whole_number
 from .blocks import Progress
@@ -150,12 +151,16 @@ class KNNRegressor(_KNN, Regressor):
 
     def smoother_matrix(self, X: ArrayLike) -> Matrix:
         """S with predict(X) = S @ y: the weight that each prediction gives each training point."""
+        check_size(len(self._queries(X)) * len(self._y), "The smoother matrix")
+        return np.asarray(self.sparse_smoother_matrix(X).toarray())
+
+    def sparse_smoother_matrix(self, X: ArrayLike) -> csr_array:
+        """The same, storing only the k weights of each row."""
         distances, indices = self.kneighbors(X)
-        check_size(len(indices) * len(self._y), "The smoother matrix")
         weights = self._weigh(distances)
-        S = np.zeros((len(indices), len(self._y)))
-        np.put_along_axis(S, indices, weights / weights.sum(axis=1, keepdims=True), axis=1)
-        return S
+        weights /= weights.sum(axis=1, keepdims=True)
+        starts = np.arange(0, indices.size + 1, indices.shape[1])
+        return csr_array((weights.ravel(), indices.ravel(), starts), (len(indices), len(self._y)))
 
     def _remember(self, y: ArrayLike, n: int) -> None:
         self._y = as_targets(y, n).copy()

@@ -58,9 +58,11 @@ def bias_variance(
     f, f_test = (as_targets(truth(points), len(points), "truth(X)") for points in (X, X_test))
     samples = f + np.random.default_rng(seed).normal(0, sigma, (repeats, len(X)))
     if hasattr(model, "smoother_matrix"):  # the same weights serve every sample
-        weights = clone(model).fit(X, f).smoother_matrix
+        fitted = clone(model).fit(X, f)
+        weights = getattr(fitted, "sparse_smoother_matrix", fitted.smoother_matrix)
         blocks = watched(row_blocks(len(X_test), len(X), 2**22), progress)
-        fits = np.hstack([samples @ weights(X_test[rows]).T for rows in blocks])
+        columns = samples.T.copy()
+        fits = np.vstack([weights(X_test[rows]) @ columns for rows in blocks]).T
     else:
         fits = np.array(
             [clone(model).fit(X, y).predict(X_test) for y in watched(samples, progress)]

@@ -42,7 +42,7 @@ def k_folds(
     if whole_number(folds, "folds", least=2) > whole_number(n, "n"):
         raise ValueError(f"folds={folds}, but there are only {n} points. Choose 2 to {n} folds.")
     check_size(n * folds, "The list of folds")
-    fold = np.empty(n, int)
+    fold = np.empty(n, np.min_scalar_type(folds))
     order = np.random.default_rng(seed).permutation(n)
     if stratify is not None:
         order = _class_by_class(order, as_labels(stratify, n, "stratify"))

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.ndimage import gaussian_filter
 
-from .arrays import Matrix, Vector, as_numbers
-from .blocks import each
+from .arrays import Matrix, Vector, as_numbers, check_size
+from .blocks import each, row_blocks
 from .distances import PART, Bounds, Metric
 
 TRANSFORMATIONS = ("shift x", "shift y", "rotate", "scale", "stretch", "shear", "thicken")
@@ -49,7 +49,21 @@ def tangent_distance(a: ArrayLike, b: ArrayLike, sides: int = 2) -> Vector:
     """
     if sides not in (1, 2):
         raise ValueError(f"sides={sides!r}, but a tangent distance has 1 or 2 sides.")
-    a, b = np.broadcast_arrays(as_numbers(a, "a"), as_numbers(b, "b"))
+    A, B = np.broadcast_arrays(*np.atleast_1d(as_numbers(a, "a"), as_numbers(b, "b")))
+    shape, pairs = A.shape[:-1], math.prod(A.shape[:-1])
+    check_size(pairs, "The table of distances")
+
+    def block(rows: slice) -> Vector:
+        where = np.unravel_index(np.arange(rows.start, rows.stop), shape)
+        return _plane_gap(A[where], B[where], sides)
+
+    blocks = row_blocks(pairs, Tangent.cost * A.shape[-1], 2**20)
+    if len(blocks) < 2:
+        return _plane_gap(A, B, sides)
+    return np.concatenate(each(block, blocks)).reshape(shape)
+
+
+def _plane_gap(a: Matrix, b: Matrix, sides: int) -> Vector:
     T = np.concatenate([tangent_vectors(image) for image in (a, b)[:sides]], axis=-2)
     T /= np.maximum(np.sqrt(np.vecdot(T, T)), 1e-300)[..., None]
     gap = (b - a)[..., None]

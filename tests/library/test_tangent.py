@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -55,3 +57,13 @@ def test_the_range_of_the_pixels_does_not_matter():
 def test_other_data_are_refused():
     with pytest.raises(ValueError, match="square images"):
         KNNClassifier(metric="tangent").fit(*datasets.penguins())
+
+
+def test_a_table_of_distances_is_worked_through_in_blocks(two_threads):
+    images = np.random.default_rng(0).random((130, 256))
+    tracemalloc.start()
+    table = tangent_distance(images[:70, None], images[70:])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 60e6  # the tangents of all the pairs would take 120 MB
+    np.testing.assert_allclose(table[41], tangent_distance(images[41], images[70:]))
