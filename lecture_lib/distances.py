@@ -74,11 +74,18 @@ class Euclidean(Metric):
     order = 2  # of the norm that gives this distance between `coordinates`
 
     def fit(self, X: Matrix) -> Self:
-        largest = max(X.max(), -X.min())
+        self.X = np.empty_like(X)
+
+        def copy(rows: slice) -> float:
+            block = self.X[rows]
+            block[:] = X[rows]
+            return float(max(block.max(), -block.min()))  # while it is still in the cache
+
+        largest = max(each(copy, row_blocks(len(X), X.shape[1])))
         if largest > 1e100 or 0 < largest < 1e-100:
             # The squares would overflow or vanish. Dividing by a power of two rounds nothing.
             self.unit = 2.0 ** max(int(np.frexp(largest)[1]) - 300, -1000)
-        self.X = X / self.unit
+            self.X /= self.unit
         return self
 
     def prepare(self, points: Matrix) -> Matrix:

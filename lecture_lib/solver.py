@@ -24,7 +24,7 @@ from .smo import Dual
 SMALL = 320  # up to this many points are one working set
 FEW = 128  # and so are any number, for the linear kernel with up to this many features
 MAX_FREE = 2500  # free points in a working set
-MAX_WORST = 56  # the worst violators in a working set, for each direction
+MAX_WORST = 72  # the worst violators in a working set, for each direction
 MAX_RANDOM = 128  # violators drawn at random, likewise
 
 RESCALE = "Standardize the features, or choose a smaller C, gamma or degree, or a larger tol."
@@ -97,7 +97,7 @@ class Problem:
         goal = max(self.tol / 4, violation / 8)  # the points outside will move the target anyway
         with taking_turns:
             # Newton's cost grows with the cube of the size, so a large set gives SMO longer.
-            _improve(K, part, C, goal, burst=max(5, len(chosen) ** 3 // 550**2))
+            _improve(K, part, C, goal, burst=max(2, len(chosen) ** 3 // 500**2 - 50))
         change = part.beta - dual.beta[chosen]
         moved = change.nonzero()[0]
         dual.beta[chosen] = part.beta
