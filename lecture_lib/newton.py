@@ -35,11 +35,14 @@ def improve(
     def clip(change: Vector) -> Vector:
         return np.minimum(np.maximum(change, down), up)  # faster than np.clip
 
-    anchor = np.zeros(len(K))
+    def sums_to_zero(change: Vector) -> bool:
+        return bool(abs(ones.dot(change)) <= 1e-12 * ones.dot(np.abs(dual.beta + change)))
+
+    anchor, ones = np.zeros(len(K)), np.ones(len(K))
     d = np.zeros(len(K)) if guess is None else guess - dual.beta
     r = dual.r - K.dot(d)
     wish = (r - Dual(dual.beta, r, dual.low, dual.high).intercept()) / epsilon
-    aim, ones = clip(wish), np.ones(len(K))
+    aim = clip(wish)
     best = None  # the last exact solution of a penalised problem
     shrink = 0.0  # if not 0, the next step moves the anchor, and divides ε by this
     for step in range(MAX_STEPS):
@@ -54,7 +57,7 @@ def improve(
         # Newton's step: every point moves to its aim, and the free ones correct theirs so that
         # they are still their wishes afterwards, and the changes sum to zero.
         move, total = aim - d, float(ones.dot(aim))
-        balanced = len(free) or abs(total) <= 1e-13 * np.abs(dual.beta + aim).sum()
+        balanced = len(free) or sums_to_zero(aim)
         if len(free):
             solved = _solve_with_intercept(K, free, epsilon, move, total)
             if solved is None:
@@ -71,16 +74,17 @@ def improve(
         aim[free] = landing[free] = aim[free] - correction
         next_aim = clip(landing)
 
-        if balanced and not np.count_nonzero(next_aim != aim):
-            # The same points are clipped after the step, so it was exact.
+        exact = balanced and not np.count_nonzero(next_aim != aim)  # the same points are clipped
+        if exact and sums_to_zero(aim):
             best = d = aim
             if epsilon * Dual(best, landing - anchor, down, up).violation() <= tol:
                 break
             wish, aim, shrink = landing, next_aim, SHRINK**2 if shrink else SHRINK
-        elif shrink and balanced:  # follow the guess all the way; the next steps will mend it
+        elif exact or (shrink and balanced):  # the next steps will mend the rounding, or the guess
             d, wish, aim, shrink = aim, landing, next_aim, 0
         else:
-            curvature = float(move.dot(K_move) / epsilon + correction.dot(correction))
+            free_drift = drift[free]
+            curvature = float(move.dot(K_move) / epsilon + free_drift.dot(free_drift))
             slope = -curvature if balanced else -abs(total) / epsilon
             t = _line_search(wish - bounds, drift, slope, curvature)
             d, wish = d + t * move, wish - t * drift
@@ -103,13 +107,17 @@ def _solve_with_intercept(
     K: Matrix | Factored, free: Indices, epsilon: float, move: Vector, total: float
 ) -> tuple[Vector, float] | None:
     """x and b such that (K + εI) x - b = K move on the free points, and Σ x = total."""
-    if isinstance(K, Factored):
+    if not isinstance(K, Factored):
+        rows = K.take(free, 0)
+        A, excess = rows.take(free, 1), rows.dot(move)
+    elif len(free) <= K.A.shape[1]:
+        F = K.A[free]
+        A, excess = F @ F.T, F @ (move @ K.A)
+    else:
         return _solve_for_w(K.A, free, epsilon, move, total)
-    rows = K.take(free, 0)
-    A = rows.take(free, 1)
     A.ravel()[:: len(A) + 1] += epsilon
     sides = np.empty((2, len(A)))
-    sides[0], sides[1] = rows.dot(move), 1
+    sides[0], sides[1] = excess, 1
     _, solutions, failed = dposv(A.T, sides.T, lower=True, overwrite_a=True)
     if failed:
         return None
@@ -121,12 +129,13 @@ def _solve_with_intercept(
 def _solve_for_w(
     A: Matrix, free: Indices, epsilon: float, move: Vector, total: float
 ) -> tuple[Vector, float] | None:
-    """The same for K = A Aᵀ, where ε x = A w + b leaves an unknown for each feature, and b."""
-    F = np.column_stack([A[free], np.ones(len(free))])
-    H, features = F.T @ F, np.arange(A.shape[1])
-    H[features, features] += epsilon
-    _, wb, failed = dposv(H, np.append(move @ A, total), lower=True)  # w and b, over ε
-    return None if failed else (F @ wb, epsilon * wb[-1])
+    """The same for K = A Aᵀ, where x = A w + b / ε leaves one unknown for each feature."""
+    F, share = A[free], total / len(free)
+    centre = F.mean(axis=0)
+    F -= centre  # which takes b out of the equations
+    H = F.T @ F + epsilon * np.eye(len(centre))
+    _, w, failed = dposv(H, move @ A - total * centre, lower=True)
+    return None if failed else (F @ w + share, epsilon * (share - centre @ w))
 
 
 def _line_search(gaps: Matrix, drift: Vector, slope: float, curvature: float) -> float:
@@ -141,11 +150,14 @@ def _line_search(gaps: Matrix, drift: Vector, slope: float, curvature: float) ->
     breaks = (gaps / (drift + 1e-100)).ravel()
     ahead = (breaks >= 0).nonzero()[0]
     t, n = 0.0, len(drift)
+    level = 1e-6 * slope  # a slope this gentle may be rounding, which must not be followed far
     for i in ahead[breaks[ahead].argsort()].tolist():
         stride = breaks.item(i) - t
         if slope + stride * curvature >= 0:
             break
         t, slope, fall = t + stride, slope + stride * curvature, drift.item(i % n)
+        if slope >= level:
+            return t
         if (fall > 0) == (i < n):  # it falls to its lower bound, or rises to its upper one
             curvature -= fall * fall
         elif t > 0:  # a wish that starts on a bound was counted as free already
