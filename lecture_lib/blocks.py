@@ -17,7 +17,7 @@ Progress = Callable[[Iterable[Any]], Iterable[Any]] | None  # wraps an iterable,
 
 MAX_THREADS = 8  # each holds a block in memory
 
-# Linux's allocator hands freed memory back unless it has seen a larger piece freed (see
+# glibc's allocator hands freed memory back unless it has seen a larger piece freed (see
 # M_MMAP_THRESHOLD in `man mallopt`), and fetching it again for every block can double a job's time.
 np.empty(2**21)
 
